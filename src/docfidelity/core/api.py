@@ -1,0 +1,104 @@
+"""The public functions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from decimal import Decimal
+
+from docfidelity.core.detection import detect_folder
+from docfidelity.core.document import Document
+from docfidelity.core.domain import Domain, Options
+from docfidelity.core.errors import PolicyError, UnreadableDocument
+from docfidelity.core.inputs import gather, refuse_file_name
+from docfidelity.core.limits import DEFAULT_LIMITS, Limits
+from docfidelity.core.reading import read_edited, read_original
+from docfidelity.core.results import Comparison, Problem
+from docfidelity.core.runtime import working
+from docfidelity.core.selectors import Selector
+from docfidelity.core.source import Source
+from docfidelity.core.values import number
+
+Tolerance = float | int | str | Decimal | None
+
+
+def compare(
+    original: object,
+    edited: object,
+    *,
+    domain: str | Domain | None = None,
+    name: str | None = None,
+    ignore: str | Iterable[str] = (),
+    tolerance: Tolerance = None,
+    limits: Limits | None = None,
+) -> Comparison:
+    """List what an edit changed in a document's meaning, and score how much of it survived.
+
+    A document is text or bytes, a `Path` to a file or folder, a mapping of file names to content, a parsed
+    `Document`, or an rdkit, music21, pysrt, pydot, trimesh or lxml object. `name` gives bare content a file name, and
+    `domain` is detected from the original if it is left out. `ignore` takes selectors of what may differ, and
+    `tolerance` is how far apart two numbers may be and still count as equal.
+
+    An unreadable original raises `UnreadableDocument`. An unreadable edit is a result with an `invalid` change.
+    """
+    document = read_original(original, domain, name, limits or DEFAULT_LIMITS)
+    options = make_options(document, ignore, tolerance, limits)
+    return document.handler.compare(document, read_edited(edited, document, options.limits), options)
+
+
+def score(
+    original: object,
+    edited: object,
+    *,
+    domain: str | Domain | None = None,
+    name: str | None = None,
+    ignore: str | Iterable[str] = (),
+    tolerance: Tolerance = None,
+    limits: Limits | None = None,
+) -> float:
+    """Return how much of a document survived an edit, from 0 to 1. It is 1 only if the meaning is the same.
+
+    The arguments are those of `compare`. The score is no gate: one wrong amount in 10,000 scores 0.9999.
+    """
+    return compare(original, edited, domain=domain, name=name, ignore=ignore, tolerance=tolerance, limits=limits).score
+
+
+def parse(
+    document: object, *, domain: str | Domain | None = None, name: str | None = None, limits: Limits | None = None
+) -> Document:
+    """Read a document once, to compare it many times or to list its paths."""
+    return read_original(document, domain, name, limits or DEFAULT_LIMITS)
+
+
+def validate(
+    document: object, *, domain: str | Domain | None = None, name: str | None = None, limits: Limits | None = None
+) -> tuple[Problem, ...]:
+    """Return the invariants of its format that a document breaks. One that cannot be read at all raises."""
+    parsed = parse(document, domain=domain, name=name, limits=limits)
+    with working():
+        return tuple(problem for _, problem in parsed.problems())
+
+
+def detect(document: object, *, name: str | None = None) -> str:
+    """Return the name of a document's domain, going by its file name first and then by its content."""
+    if isinstance(document, Document):
+        return document.domain
+    refuse_file_name(document)
+    sources = [Source(content, file) for file, content in gather(document, name, DEFAULT_LIMITS).items()]
+    if not sources:
+        raise UnreadableDocument("the document has no files")
+    with working():
+        return detect_folder(sources).domain.name
+
+
+def make_options(
+    original: Document, ignore: str | Iterable[str], tolerance: Tolerance, limits: Limits | None
+) -> Options:
+    """Check a caller's keywords against the original."""
+    selectors = tuple(map(Selector, [ignore] if isinstance(ignore, str) else ignore))
+    with working():
+        for selector in selectors:
+            selector.check(original.root)
+    bound = None if tolerance is None else number(str(tolerance))
+    if isinstance(bound, str) or (bound is not None and bound < 0):
+        raise PolicyError(f"a tolerance is a number of 0 or more, not {tolerance!r}")
+    return Options(ignore=selectors, tolerance=bound, limits=limits or DEFAULT_LIMITS)

@@ -1,0 +1,120 @@
+"""The shared engine: from two documents to a `Comparison`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from docfidelity.core.causes import explain
+from docfidelity.core.differences import Difference
+from docfidelity.core.document import Document
+from docfidelity.core.domain import Domain, Options, capability
+from docfidelity.core.folding import fold
+from docfidelity.core.grading import severity_of
+from docfidelity.core.interning import Interner
+from docfidelity.core.invariants import newly_broken
+from docfidelity.core.messages import to_change
+from docfidelity.core.results import ChangeKind, Comparison
+from docfidelity.core.runtime import working
+from docfidelity.core.scoring import tally
+from docfidelity.core.source import Source
+from docfidelity.core.tree import INVALID, File, Node
+from docfidelity.core.walking import Walk
+
+_NOWHERE = Source("")
+
+
+def compare_documents(original: Document, edited: Document, options: Options) -> Comparison:
+    """Compare two parsed documents. A hand-written `Domain` can return this from its `compare`."""
+    if edited is original:
+        return Comparison(1.0, original.domain)
+    with working():
+        interner = original.interner().fork()
+        weight, found = _differences(original, edited, options, interner)
+        problems = newly_broken(original.problems(), broken) if (broken := edited.problems()) else ()
+        if not found:
+            return Comparison(1.0, original.domain, problems=problems)
+        found = sorted(_graded(found, original, interner), key=_document_order)
+        _explain(found, original, edited)
+        changes = tuple(map(to_change, found))
+        if options.trace is not None:
+            options.trace.extend(zip(changes, found, strict=True))
+        score, loss = tally(found, weight, interner)
+        return Comparison(score, original.domain, changes, problems, loss)
+
+
+def _differences(
+    original: Document, edited: Document, options: Options, interner: Interner
+) -> tuple[float, list[Difference]]:
+    """Return the original's weight, and the differences that the caller does not ignore."""
+    handler = original.handler
+    whole = original.main is not None or capability(handler, "combine") is not None
+    shift = []
+
+    def aligned(domain: Domain, old: Node, new: Node) -> tuple[Node, Node]:
+        align = capability(domain, "align")
+        if align is None or new.kind == INVALID:
+            return old, new
+        left, right = align(old, new)
+        shift.append(interner.total(left) - interner.total(old))
+        return left, right
+
+    def align_files(old: File, new: File) -> tuple[Node, Node]:
+        domain = original.handler_of(old.source or _NOWHERE)
+        if (whole and domain is handler) or domain is not edited.handler_of(new.source or _NOWHERE):
+            return old.root, new.root
+        return aligned(domain, old.root, new.root)
+
+    old, new = original.root, edited.root
+    if whole and capability(handler, "align"):
+        old, new = aligned(handler, original.body, edited.body)
+        old, new = original.with_extras(old), edited.with_extras(new)
+    walk = Walk(interner, options.tolerance, align_files)
+    found = walk.differences(old, original.main or _NOWHERE, new, edited.main or _NOWHERE)
+    if options.ignore:
+        found = [one for one in found if not _ignored(one, options)]
+    return interner.total(original.root) + sum(shift), found
+
+
+def _ignored(found: Difference, options: Options) -> bool:
+    if found.kind is ChangeKind.INVALID:
+        return False
+    targets = [found.target, *([found.target._replace(place=found.destination)] if found.destination else [])]
+    return all(any(selector.covers(target) for selector in options.ignore) for target in targets)
+
+
+def _graded(differences: list[Difference], original: Document, interner: Interner) -> Iterator[Difference]:
+    groups: dict[str, tuple[Domain, list[Difference]]] = {}
+    for found in differences:
+        domain = original.handler_of(found.old.source)
+        grade = None if isinstance(found.node, File) and found.field in (None, "name") else capability(domain, "grade")
+        weight = max(interner.total(found.node), isinstance(found.node, File))
+        found.severity = severity_of(found, capability(domain, "rules") or {}, grade, weight)
+        groups.setdefault(domain.name, (domain, []))[1].append(found)
+    for domain, group in groups.values():
+        group = fold(group, interner)
+        if review := capability(domain, "review"):
+            reviewed = review(list(group))
+            kept = {part for leader in reviewed for part in leader.flatten()}
+            group = [*reviewed, *(found for found in group if found not in kept)]
+        yield from group
+
+
+def _document_order(found: Difference) -> tuple[str, int, int]:
+    source = found.old.source if found.old.source.name or found.old.node else found.new.source
+    return source.name, found.old.position, found.new.position
+
+
+def _explain(differences: list[Difference], original: Document, edited: Document) -> None:
+    if original.main and edited.main:
+        own = [found for found in differences if not isinstance(found.node, File)]
+        if own:
+            explain(own, original.main, edited.main)
+        return
+    by_file: dict[str, list[Difference]] = {}
+    for found in differences:
+        for name in dict.fromkeys(side.source.name for side in (found.old, found.new) if side.node):
+            by_file.setdefault(name, []).append(found)
+    for name, group in by_file.items():
+        old, new = original.sources.get(name), edited.sources.get(name)
+        if old and new and old.content != new.content:
+            explain(group, old, new)

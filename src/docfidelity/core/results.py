@@ -1,0 +1,143 @@
+"""What a comparison returns: plain values that hold no tree and that pickle."""
+
+from __future__ import annotations
+
+import math
+from enum import StrEnum
+from typing import Any
+
+import attrs
+
+from docfidelity.core.version import __version__
+
+REPORT_VERSION = 1
+
+
+class ChangeKind(StrEnum):
+    DELETED = "deleted"
+    INSERTED = "inserted"
+    MODIFIED = "modified"
+    MOVED = "moved"
+    INVALID = "invalid"
+
+
+class Severity(StrEnum):
+    MINOR = "minor"
+    MAJOR = "major"
+    CRITICAL = "critical"
+
+
+class Cause(StrEnum):
+    """A known way in which language models damage files."""
+
+    PLACEHOLDER = "placeholder"
+    TRUNCATION = "truncation"
+    FENCE = "fence"
+    LOOKALIKE = "lookalike"
+
+
+class ProblemSeverity(StrEnum):
+    WARNING = "warning"
+    ERROR = "error"
+
+
+COST = {Severity.MINOR: 0.1, Severity.MAJOR: 0.5, Severity.CRITICAL: 1.0}
+
+
+def worst(*severities: Severity) -> Severity:
+    """Return the gravest of the severities."""
+    return max(severities, key=COST.__getitem__)
+
+
+@attrs.frozen
+class Span:
+    """A stretch of one file: lines from 1, inclusive, and half-open offsets in the decoded text.
+
+    A binary format has line 0, and is located by path.
+    """
+
+    file: str
+    line: int
+    end_line: int
+    start: int
+    end: int
+
+    def __str__(self) -> str:
+        if not self.line:
+            return self.file
+        return f"{self.file}:{self.line}" if self.file else f"line {self.line}"
+
+
+@attrs.frozen
+class Change:
+    """One difference in meaning. `before` and `original` are None for an insertion, and the reverse for a deletion."""
+
+    kind: ChangeKind = attrs.field(converter=ChangeKind)
+    severity: Severity = attrs.field(converter=Severity)
+    path: str
+    before: str | None = None
+    after: str | None = None
+    original: Span | None = None
+    edited: Span | None = None
+    cause: Cause | None = None
+    message: str = ""
+
+    def __str__(self) -> str:
+        where = str(self.edited or self.original or "")
+        return f"{where}{': ' if where else ''}{self.severity}: {self.path}: {self.message}"
+
+
+@attrs.frozen
+class Problem:
+    """A broken invariant of the format, such as a transaction that does not balance."""
+
+    rule: str
+    severity: ProblemSeverity = attrs.field(converter=ProblemSeverity)
+    message: str
+    span: Span | None = None
+
+    def __str__(self) -> str:
+        where = str(self.span or "")
+        return f"{where}{': ' if where else ''}{self.severity}: {self.message} [{self.rule}]"
+
+
+@attrs.frozen
+class Loss:
+    """The lost share of a document by kind. The three sum to 1 - score."""
+
+    deleted: float = 0.0
+    inserted: float = 0.0
+    corrupted: float = 0.0
+
+
+@attrs.frozen
+class Comparison:
+    """The score of an edit, its changes in document order, and the invariants that it newly broke."""
+
+    score: float
+    domain: str
+    changes: tuple[Change, ...] = ()
+    problems: tuple[Problem, ...] = ()
+    loss: Loss = Loss()
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the comparison as JSON data, with the versions of that format and of the library."""
+        return {"format_version": REPORT_VERSION, "library_version": __version__, **plain(self)}
+
+
+def plain(value: Any) -> Any:
+    """Return a result as JSON data."""
+    if isinstance(value, StrEnum):
+        return value.value
+    if isinstance(value, tuple | list):
+        return [plain(item) for item in value]
+    if attrs.has(type(value)):
+        return {field.name: plain(getattr(value, field.name)) for field in attrs.fields(type(value))}
+    return value
+
+
+def format_score(score: float, digits: int = 4, *, scale: int = 1) -> str:
+    """Write a score, times `scale`, so that a changed document never rounds up to a perfect one."""
+    if score < 1:
+        return f"{min(score * scale, scale - math.pow(10, -digits)):.{digits}f}"
+    return f"{scale:.{digits}f}"

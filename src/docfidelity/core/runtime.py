@@ -1,0 +1,37 @@
+"""The conditions under which domains and the engine run."""
+
+from __future__ import annotations
+
+import decimal
+import gc
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from docfidelity.core.errors import LimitExceeded
+from docfidelity.core.values import ARITHMETIC
+
+_collector = threading.Lock()
+
+
+@contextmanager
+def working() -> Iterator[None]:
+    """Fix the decimal context, and pause the cycle collector.
+
+    A tree is many small objects without cycles. Scanning them again and again as they pile up takes a third of the
+    time, and grows faster than the document. Only the first thread in pauses it, so it always runs again soon.
+    """
+    first = _collector.acquire(blocking=False)
+    paused = first and gc.isenabled()
+    try:
+        if paused:
+            gc.disable()
+        with decimal.localcontext(ARITHMETIC):
+            yield
+    except RecursionError:
+        raise LimitExceeded("nested too deeply for Python's recursion limit") from None
+    finally:
+        if paused:
+            gc.enable()
+        if first:
+            _collector.release()

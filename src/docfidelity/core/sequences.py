@@ -1,0 +1,131 @@
+"""Aligns two sequences in near linear time."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+
+from rapidfuzz.distance import Indel, Levenshtein
+
+Pair = tuple[int, int]
+Hunk = tuple[int, int, int, int]
+"""`a[i1:i2]` became `b[j1:j2]`, as (i1, i2, j1, j2)."""
+
+# An exact alignment is quadratic. At this size it still takes under a microsecond an item.
+_WINDOW = 1500
+
+
+def common(a: Sequence[int], b: Sequence[int]) -> list[Pair]:
+    """Return the positions of the items that stay in place, rising on both sides."""
+    pairs: list[Pair] = []
+    _align(a, b, 0, 0, pairs, anchor=True)
+    return pairs
+
+
+def hunks(a: Iterable[Hashable], b: Iterable[Hashable]) -> list[Hunk]:
+    """Return the stretches in which two sequences differ."""
+    table: dict[Hashable, int] = {}
+    old, new = ([table.setdefault(item, len(table)) for item in side] for side in (a, b))
+    return list(gaps(common(old, new), len(old), len(new)))
+
+
+def gaps(pairs: Iterable[Pair], length_a: int, length_b: int) -> Iterator[Hunk]:
+    """Yield what lies between rising pairs."""
+    i = j = 0
+    for x, y in (*pairs, (length_a, length_b)):
+        if x > i or y > j:
+            yield i, x, j, y
+        i, j = x + 1, y + 1
+
+
+def rising(pairs: Sequence[Pair]) -> list[Pair]:
+    """Of pairs sorted by their first member, return the most that also rise in their second."""
+    tails: list[int] = []
+    last: list[int] = []
+    previous = [-1] * len(pairs)
+    for n, (_, j) in enumerate(pairs):
+        at = len(tails) if not tails or j > tails[-1] else bisect_left(tails, j)
+        previous[n] = last[at - 1] if at else -1
+        if at == len(tails):
+            tails.append(j)
+            last.append(n)
+        else:
+            tails[at], last[at] = j, n
+    kept = []
+    n = last[-1] if last else -1
+    while n >= 0:
+        kept.append(pairs[n])
+        n = previous[n]
+    return kept[::-1]
+
+
+def common_ends(a: Sequence[object], b: Sequence[object]) -> tuple[int, int]:
+    """Return how many items two sequences share at their start, and how many more at their end."""
+    most = min(len(a), len(b))
+    head = _shared_start(a, b, most)
+    return head, _shared_start(a[::-1], b[::-1], most - head)
+
+
+def _shared_start(a: Sequence[object], b: Sequence[object], most: int) -> int:
+    low, high = 0, most
+    while low < high:
+        middle = (low + high + 1) // 2
+        low, high = (middle, high) if a[low:middle] == b[low:middle] else (low, middle - 1)
+    return low
+
+
+def _align(a: Sequence[int], b: Sequence[int], i0: int, j0: int, pairs: list[Pair], *, anchor: bool) -> None:
+    head, tail = common_ends(a, b)
+    pairs.extend(zip(range(i0, i0 + head), range(j0, j0 + head), strict=True))
+    a, b, i0, j0 = a[head : len(a) - tail], b[head : len(b) - tail], i0 + head, j0 + head
+    if a and b:
+        if len(a) * len(b) <= _WINDOW**2:
+            pairs.extend((i0 + i, j0 + j) for i, j in _exact(a, b))
+        elif anchor and (anchors := _anchors(a, b)):
+            i = j = 0
+            for x, y in (*anchors, (len(a), len(b))):
+                if x > i and y > j:
+                    _align(a[i:x], b[j:y], i0 + i, j0 + j, pairs, anchor=False)
+                pairs.append((i0 + x, j0 + y))
+                i, j = x + 1, y + 1
+            pairs.pop()
+        else:
+            pairs.extend((i0 + i, j0 + j) for i, j in _windowed(a, b))
+    i0, j0 = i0 + len(a), j0 + len(b)
+    pairs.extend(zip(range(i0, i0 + tail), range(j0, j0 + tail), strict=True))
+
+
+def _exact(a: Sequence[int], b: Sequence[int]) -> Iterator[Pair]:
+    """Align by edit distance, which keeps a replaced item in its place among many equal ones."""
+    i = j = 0
+    for x, y, size in Levenshtein.opcodes(a, b).as_matching_blocks():
+        if x > i and y > j and (x - i > 1 or y - j > 1):
+            # Edit distance is as content with two replacements as with a deletion and an insertion.
+            for p, q, run in Indel.opcodes(a[i:x], b[j:y]).as_matching_blocks():
+                yield from zip(range(i + p, i + p + run), range(j + q, j + q + run), strict=True)
+        yield from zip(range(x, x + size), range(y, y + size), strict=True)
+        i, j = x + size, y + size
+
+
+def _anchors(a: Sequence[int], b: Sequence[int]) -> list[Pair]:
+    """Return items that occur once on each side and stay in order, if there are enough to trust."""
+    in_a, in_b = Counter(a), Counter(b)
+    where = {item: j for j, item in enumerate(b) if in_b[item] == 1 and in_a[item] == 1}
+    if len(where) * _WINDOW < 4 * min(len(a), len(b)):
+        return []
+    return rising([(i, where[item]) for i, item in enumerate(a) if item in where])
+
+
+def _windowed(a: Sequence[int], b: Sequence[int]) -> Iterator[Pair]:
+    """Align a window at a time. A shift of more than half a window is over-reported."""
+    i = j = 0
+    while i < len(a) and j < len(b):
+        found = list(_exact(a[i : i + _WINDOW], b[j : j + _WINDOW]))
+        if i + _WINDOW < len(a) or j + _WINDOW < len(b):
+            found = [(x, y) for x, y in found if max(x, y) < _WINDOW // 2]
+        yield from ((i + x, j + y) for x, y in found)
+        x, y = found[-1] if found else (_WINDOW // 2 - 1, _WINDOW // 2 - 1)
+        if found and max(x, y) < _WINDOW // 4:
+            x, y = x + _WINDOW // 4, y + _WINDOW // 4
+        i, j = i + x + 1, j + y + 1

@@ -1,0 +1,172 @@
+"""The contract that every domain passes, for plug-in authors too.
+
+def test_contract():
+    check_domain("prices", Path("tests/sample.prices"))
+"""
+
+from __future__ import annotations
+
+import random
+import re
+from collections.abc import Iterator
+
+from docfidelity.core.api import compare, parse
+from docfidelity.core.document import Document
+from docfidelity.core.domain import Domain
+from docfidelity.core.errors import DocFidelityError, ReaderFault
+from docfidelity.core.results import Cause, Comparison
+from docfidelity.core.source import Source
+from docfidelity.core.tree import OPAQUE, Node
+from docfidelity.core.values import Tokens
+
+__all__ = ["check_domain"]
+
+_Files = dict[str, str | bytes]
+_SITE = re.compile(r"(?<![\w.])[1-9]|(?<=[A-Za-z]{2})[A-Za-z](?=[A-Za-z])")
+_FENCED = "Sure! Here is the updated file:\n\n```\n{}\n```\n"
+_PLACEHOLDER = "... rest unchanged ...\n"
+
+
+def check_domain(
+    domain: str | Domain,
+    document: object,
+    *,
+    name: str | None = None,
+    layout: str | None = None,
+    typed: float = 0.98,
+    edits: int = 24,
+    seed: int = 0,
+) -> None:
+    """Hold a domain to the contract on one sound document, and raise `AssertionError` at the first breach.
+
+    `layout` is a regular expression for the text whose letters and digits mean nothing, such as a time stamp in a
+    header. `typed` is the least share of the text that must lie outside opaque nodes. `edits` is the number of
+    random one-character edits to try in each file.
+    """
+    original = parse(document, domain=domain, name=name)
+    contract = _Contract(original, re.compile(layout or "(?!)", re.MULTILINE), random.Random(seed))
+    contract.tree(typed)
+    contract.identity()
+    for file, source in original.sources.items():
+        if not source.binary and "\x1d" not in source.text:  # record terminators mean that bytes are counted
+            contract.resaves(file, source)
+            contract.nothing_is_ignored(file, source, edits)
+            contract.accidents(file, source)
+
+
+def _require(holds: object, message: str) -> None:
+    if not holds:
+        raise AssertionError(message)
+
+
+class _Contract:
+    def __init__(self, original: Document, layout: re.Pattern[str], rng: random.Random) -> None:
+        self.original = original
+        self.layout = layout
+        self.rng = rng
+
+    def edited(self, file: str, content: str | bytes) -> _Files:
+        return {**self.original.contents(), file: content}
+
+    def compare(self, files: _Files) -> Comparison:
+        result = compare(self.original, files)
+        _require((result.score == 1) == (not result.changes), "the score is 1 exactly when there are no changes")
+        for change in result.changes:
+            _require("reader failed" not in change.message, f"the reader crashed: {change}")
+        return result
+
+    def tree(self, typed: float) -> None:
+        """Spans lie in their file, values are exact, and little is opaque."""
+        unread = 0
+        for node, source in _nodes(self.original.root, self.original.main):
+            size = len(source.text) if source else 0
+            for span in filter(None, (node.span, *node.field_spans().values())):
+                _require(0 <= span[0] <= span[1] <= size, f"{node} has the span {span}, outside its file")
+            for field, value in node.fields.items():
+                hash(value)
+                _require(not _has_float(value), f"{node.kind}.{field} holds a float; use Decimal or Fraction")
+                if isinstance(value, Tokens) and (spans := value.spans) is not None:
+                    _require(len(spans) == len(value.items), f"{node.kind}.{field} needs one span for each token")
+            unread += node.span[1] - node.span[0] if node.kind == OPAQUE and node.span else 0
+        size = sum(len(source.content) for source in self.original.sources.values())
+        _require(unread <= (1 - typed) * size, f"{unread} of {size} characters are opaque")
+
+    def identity(self) -> None:
+        """Two readings of one document are the same, and an empty file is not."""
+        twin = parse(self.original.contents(), domain=self.original.handler)
+        _require(twin.paths() == self.original.paths(), "two readings give different paths")
+        if twin.main:
+            result = compare(self.original, twin)
+            _require(result.score == 1, f"the document differs from itself: {result.changes[:3]}")
+        emptied = self.compare(dict.fromkeys(self.original.sources, b""))
+        _require(emptied.score <= 0.5, f"an empty file scores {emptied.score}")
+
+    def resaves(self, file: str, source: Source) -> None:
+        raw = source.decoded.text
+        ways: dict[str, str | bytes] = {
+            "other line ends": raw.replace("\r\n", "\n") if "\r\n" in raw else raw.replace("\n", "\r\n"),
+            "a byte order mark": raw.encode("utf-8-sig"),
+            "another final newline": raw.rstrip("\r\n") if raw.endswith("\n") else raw + "\n",
+            "UTF-16": raw.encode("utf-16"),
+        }
+        for way, content in ways.items():
+            result = self.compare(self.edited(file, content))
+            _require(result.score == 1, f"{file} saved with {way} differs: {result.changes[:3]}")
+
+    def nothing_is_ignored(self, file: str, source: Source, edits: int) -> None:
+        """One changed letter or digit is a change, with spans that agree with the text, the same on every run."""
+        for line, text in self.typos(source, edits):
+            files = self.edited(file, text)
+            result = self.compare(files)
+            _require(result.changes, f"{file}:{line} can change unnoticed: {text.splitlines()[line - 1][:200]!r}")
+            _require(result == self.compare(files), f"{file}:{line}: two comparisons of one pair differ")
+            for span in (change.edited for change in result.changes):
+                if span and span.line and span.file == file:
+                    found = Source(text[: span.start]).text.count("\n") + 1
+                    _require(span.start <= span.end <= len(text) and found == span.line, f"{span} is not at its line")
+
+    def typos(self, source: Source, count: int) -> Iterator[tuple[int, str]]:
+        raw = source.decoded.text
+        free = {at for found in self.layout.finditer(source.text) for at in range(*found.span())}
+        sites = [found.start() for found in _SITE.finditer(source.text) if found.start() not in free]
+        for site in self.rng.sample(sites, min(count, len(sites))):
+            at = source.to_raw(site)
+            old = raw[at]
+            new = str((int(old) + 3) % 9 + 1) if old.isdigit() else "x" if old in "qQ" else "q"
+            yield source.line_at(site), raw[:at] + (new.upper() if old.isupper() else new) + raw[at + 1 :]
+
+    def accidents(self, file: str, source: Source) -> None:
+        """What models do to files is noticed and named, and crashes nothing on either side."""
+        for cause, text in self.accident_texts(source).items():
+            files = self.edited(file, text)
+            result = self.compare(files)
+            _require(result.changes, f"{file}: a {cause} goes unnoticed")
+            named = cause is Cause.TRUNCATION or any(change.cause is cause for change in result.changes)
+            _require(named, f"{file}: a {cause} is not named: {result.changes[:3]}")
+            try:
+                parse(files, domain=self.original.handler)
+            except DocFidelityError as error:
+                _require(not isinstance(error, ReaderFault), str(error))
+
+    def accident_texts(self, source: Source) -> dict[Cause, str]:
+        raw = source.decoded.text
+        texts = {Cause.FENCE: _FENCED.format(raw.rstrip())}
+        lines = raw.splitlines(keepends=True)
+        if len(lines) >= 8:
+            first = self.rng.randint(len(lines) // 4, len(lines) // 2)
+            texts[Cause.PLACEHOLDER] = "".join([*lines[:first], _PLACEHOLDER, *lines[first + len(lines) // 4 :]])
+            texts[Cause.TRUNCATION] = raw[: self.rng.randint(len(raw) // 2, len(raw) * 3 // 4)]
+        return texts
+
+
+def _nodes(root: Node, source: Source | None) -> Iterator[tuple[Node, Source | None]]:
+    stack = [(root, source)]
+    while stack:
+        node, source = stack.pop()
+        yield node, node.source or source
+        stack.extend((child, node.source or source) for child in node.children)
+
+
+def _has_float(value: object) -> bool:
+    items = value.items if isinstance(value, Tokens) else value
+    return any(map(_has_float, items)) if isinstance(items, tuple | frozenset) else isinstance(value, float)

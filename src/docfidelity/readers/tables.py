@@ -1,0 +1,201 @@
+"""Reads CSV and its dialects, with the place of every row and cell.
+
+    table = read_table(source)
+    header, *rows = table.rows
+    names = column_names(header.cells)
+    for row in rows:
+        fields = dict(zip(widened(names, len(row.cells)), row.cells))
+        yield Node("row", fields, span=row.span, spans=partial(table.field_spans, row, names))
+
+The standard `csv` module gives no offsets, has a process-wide limit on a cell's size, and drops stray quotes.
+It is the oracle of the tests.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from itertools import accumulate, islice
+from typing import NamedTuple
+
+import attrs
+
+from docfidelity.core import Range, Source, squeeze
+
+SEPARATORS = "\t;|,"  # of two that fit equally, the one that is rarer inside cells comes first
+_DECLARATION = re.compile(r'(?i)"?sep=([^\w\n"])"?[,;\t]*(?:\n|\Z)')
+_SAMPLE_ROWS, _SAMPLE_SIZE = 60, 64_000
+_QUOTED = r'"[^"]*+(?:""[^"]*+)*+"'
+
+
+class Row(NamedTuple):
+    """The cells of one row without their quotes. Spaces in a cell are kept."""
+
+    cells: list[str]
+    start: int
+    end: int
+
+    @property
+    def span(self) -> Range:
+        return self.start, self.end
+
+
+@attrs.frozen(eq=False)
+class Table:
+    source: Source
+    separator: str
+    rows: list[Row]
+    """Every row but the blank lines. A row of empty cells, such as `,,`, is kept."""
+
+    def cell_spans(self, row: Row) -> list[Range]:
+        """Return the place of each cell, with its quotes."""
+        return [found.span() for found in _cells(self.source.text, row.start, self.separator)]
+
+    def field_spans(self, row: Row, names: Sequence[str]) -> dict[str, Range]:
+        """Return the place of each cell under the name of its column."""
+        return dict(zip(widened(names, len(row.cells)), self.cell_spans(row), strict=False))
+
+
+def read_table(source: Source, separator: str | None = None) -> Table:
+    """Read a file, by the separator that it declares in a `sep=;` line, else the given one, else the likeliest.
+
+    A quote that never closes raises `UnreadableDocument`. Rows may differ in width.
+    """
+    declared = _DECLARATION.match(source.text)
+    separator = declared[1] if declared else separator or choose_separator(source)
+    try:
+        return Table(source, separator, list(_rows(source.text, declared.end() if declared else 0, separator)))
+    except _OpenQuote as error:
+        raise source.error("a quote opens here and is not closed at the end of a cell", error.args[0]) from None
+
+
+def choose_separator(source: Source) -> str:
+    """Return the separator that gives the first rows the most even width."""
+    if declared := _DECLARATION.match(source.text):
+        return declared[1]
+    usual = "\t" if source.suffix in (".tsv", ".tab") else ","
+    present = [separator for separator in SEPARATORS if source.text.find(separator, 0, _SAMPLE_SIZE) >= 0]
+    if present in ([], [usual]):
+        return usual
+    fits = {separator: fit(source, separator) for separator in present}
+    fits = {separator: found for separator, found in fits.items() if found.share >= 0.5 or found.first == 0}
+    # Decimal commas can be as even as the true separator, but the header has none.
+    earliest = min((found.first for found in fits.values()), default=0)
+    best = max(fits, key=lambda one: fits[one].share + 0.4 * (fits[one].first == earliest), default=usual)
+    return usual if usual == "\t" and best != usual and fits[best].first else best
+
+
+class Fit(NamedTuple):
+    """How well a separator suits the first rows of a file."""
+
+    width: int
+    """The commonest width above 1, or 1 if there is none."""
+    share: float
+    """The share of the rows that are so wide."""
+    first: int
+    """The position of the first of them."""
+    rows: int
+
+
+def fit(source: Source, separator: str) -> Fit:
+    """Measure a separator on the start of a file. Lines that begin with `#` and have no separator do not count."""
+    widths = []
+    try:
+        for row in islice(_rows(source.text[:_SAMPLE_SIZE], 0, separator), _SAMPLE_ROWS):
+            if len(row.cells) > 1 or not row.cells[0].startswith("#"):
+                # A cell that still begins with its quote was cut at a separator inside the quotes.
+                cut = source.text.startswith('"', row.start) and row.cells[0].startswith('"')
+                widths.append(1 if cut and row.cells[0].count('"') % 2 else len(row.cells))
+    except _OpenQuote:
+        widths.append(1)
+    counts = Counter(width for width in widths if width > 1)
+    if not counts:
+        return Fit(1, 0.0, len(widths) + 1, len(widths))
+    width = max(counts, key=counts.__getitem__)
+    first = next(n for n, found in enumerate(widths) if found == width or (n == 0 and found > max(width, 2)))
+    return Fit(width, counts[width] / len(widths), first, len(widths))
+
+
+def column_names(titles: Iterable[str]) -> list[str]:
+    """Return one distinct name for each title: `column3` for an empty third one, `price.2` for a second `price`."""
+    names: dict[str, None] = {}
+    repeats: Counter[str] = Counter()
+    for position, title in enumerate(titles, 1):
+        name = base = squeeze(title) or f"column{position}"
+        while name in names:
+            repeats[base] += 1
+            name = f"{base}.{repeats[base] + 1}"
+        names[name] = None
+    return list(names)
+
+
+def widened(names: Sequence[str], width: int) -> Sequence[str]:
+    """Return the names, with more of them if a row is wider than the header."""
+    return names if width <= len(names) else column_names([*names, *[""] * (width - len(names))])
+
+
+class _OpenQuote(Exception):
+    pass
+
+
+class _Syntax(NamedTuple):
+    cell: re.Pattern[str]
+    regular_row: re.Pattern[str]
+    regular_cells: re.Pattern[str]
+
+
+@cache
+def _syntax(separator: str) -> _Syntax:
+    s = re.escape(separator)
+    pad = "" if separator == " " else " *+"
+    end = rf"(?=[{s}\n]|\Z)"
+    # Tab-separated files are often written with no quoting at all, so any quote in them may be a plain character.
+    stray = "" if separator == "\t" else r'(?! *+"[^"\n]*+(?:\n|\Z))'
+    cell = (
+        rf"{pad}(?P<quoted>{_QUOTED}){pad}{end}"
+        # Inner quotes that were not doubled, or were escaped with a backslash.
+        rf'|{pad}(?P<loose>"(?:\\.|[^"\n]|"(?![{s}\n]|\Z)){{0,2000}}+"){end}'
+        rf"|{stray}[^{s}\n]*+"
+    )
+    regular = rf'(?:"[^"\n]*+"|[^"{s}\n]*+)'
+    return _Syntax(
+        re.compile(cell),
+        re.compile(rf"{regular}(?:{s}{regular})*+"),
+        re.compile(rf'"?((?<=")[^"]*+|[^{s}]*+)"?{s}'),
+    )
+
+
+def _rows(text: str, start: int, separator: str) -> Iterator[Row]:
+    syntax = _syntax(separator)
+    lines = text[start:].split("\n")
+    done = start
+    for line, at in zip(lines, accumulate((len(line) + 1 for line in lines), initial=start), strict=False):
+        if at < done:
+            continue
+        if '"' not in line:
+            if separator in line or line.strip():
+                yield Row(line.split(separator), at, at + len(line))
+        elif syntax.regular_row.fullmatch(line):
+            yield Row(syntax.regular_cells.findall(line + separator), at, at + len(line))
+        else:
+            cells = list(_cells(text, at, separator))
+            done = cells[-1].end() + 1
+            yield Row([_unquoted(cell) for cell in cells], at, done - 1)
+
+
+def _cells(text: str, at: int, separator: str) -> Iterator[re.Match[str]]:
+    match = _syntax(separator).cell.match
+    while found := match(text, at):
+        yield found
+        if not text.startswith(separator, found.end()):
+            return
+        at = found.end() + 1
+    raise _OpenQuote(at)
+
+
+def _unquoted(cell: re.Match[str]) -> str:
+    if cell["quoted"]:
+        return cell["quoted"][1:-1].replace('""', '"')
+    return cell["loose"][1:-1].replace('\\"', '"') if cell["loose"] else cell[0]

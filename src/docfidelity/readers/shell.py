@@ -1,0 +1,98 @@
+"""Splits a shell command into words and operators. Nothing is expanded or run.
+
+A word keeps its quotes, since they decide what the shell expands. White space between words and line continuations
+are dropped, and ``"plain"`` becomes ``'plain'`` where the two mean the same. `shlex` would drop the quotes and has no
+positions.
+"""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+from typing import NamedTuple
+
+from docfidelity.core import Tokens
+
+_CLOSERS = {"(": ")", "{": "}", '"': '"'}
+_PLAIN_QUOTED = re.compile(r'"([^"\'$`\\!%]*+)"')
+
+
+class Word(NamedTuple):
+    text: str
+    start: int
+    end: int
+
+
+def shell_words(
+    text: str, start: int = 0, end: int | None = None, *, escape: str = "\\", whole_references: bool = False
+) -> list[Word]:
+    """Return the words and operators of ``text[start:end]``, with their offsets in `text`.
+
+    A line end that is not escaped is the word "\\n", once for a run of blank lines. A quote that is never closed runs
+    to the end. With `whole_references`, ``$(...)`` stays in one word with its inner spaces, as in a makefile.
+    """
+    end = len(text) if end is None else end
+    piece = _pieces(escape).match
+    continuation = escape + "\n"
+    words: list[Word] = []
+    at = first = last = start
+    parts: list[str] = []
+    while at <= end:
+        found = piece(text, at, end)
+        kind, stop = (found.lastgroup, found.end()) if found else (None, end + 1)
+        if kind in (None, "space", "operator", "newline"):
+            if parts:
+                words.append(Word("".join(parts), first, last))
+                parts = []
+            if kind == "operator" or (kind == "newline" and words and words[-1].text != "\n"):
+                words.append(Word(text[at:stop], at, stop))
+        elif kind != "continuation":
+            if kind == "opening" and (whole_references or text[at:stop] != "$("):
+                stop = _nested_end(text, stop, end, escape)
+            part = text[at:stop]
+            if kind == "opening":
+                part = part.replace(continuation, "")
+                part = f"'{plain[1]}'" if (plain := _PLAIN_QUOTED.fullmatch(part)) else part
+            first, last = first if parts else at, stop
+            parts.append(part)
+        at = stop
+    return words[:-1] if words and words[-1].text == "\n" else words
+
+
+def shell_tokens(
+    text: str, start: int = 0, end: int | None = None, *, escape: str = "\\", whole_references: bool = False
+) -> Tokens:
+    """Return `shell_words` as a field, in which each changed run of words is located by itself."""
+    words = shell_words(text, start, end, escape=escape, whole_references=whole_references)
+    return Tokens([word.text for word in words], [(word.start, word.end) for word in words])
+
+
+@cache
+def _pieces(escape: str) -> re.Pattern[str]:
+    mark = re.escape(escape)
+    return re.compile(
+        rf"""(?P<space>[ \t]++)|(?P<newline>\n)|(?P<continuation>{mark}\n)
+        |(?P<operator>(?:(?<![^\s;&|])[0-9]{{1,3}})?(?:<<[<-]?|>>|[<>]&|>\||<>|[<>]\(?)|&&|\|[|&]?|;;?|&>{{0,2}})
+        |(?P<opening>"|\$[({{])
+        |(?P<plain>[^ \t\n"'$;&|<>{mark}]++|\$'(?:[^'\\]|\\.)*+'|'[^']*+'?|{mark}.|\$\$(?![({{])|.)""",
+        re.VERBOSE | re.DOTALL,
+    )
+
+
+def _nested_end(text: str, at: int, end: int, escape: str) -> int:
+    """Return the offset after the mark that closes the quote or bracket just before `at`."""
+    waiting = [_CLOSERS[text[at - 1]]]
+    for found in _marks(escape).finditer(text, at, end):
+        mark = found[0]
+        if mark == waiting[-1]:
+            waiting.pop()
+            if not waiting:
+                return found.end()
+        elif mark in ("$(", "${") or (waiting[-1] != '"' and mark in ("(", "{") and _CLOSERS[mark] == waiting[-1]):
+            waiting.append(_CLOSERS[mark[-1]])
+    return end
+
+
+@cache
+def _marks(escape: str) -> re.Pattern[str]:
+    return re.compile(rf'{re.escape(escape)}["$\\`]|\$?[({{]|[)}}"]')

@@ -1,0 +1,47 @@
+"""ISO 8601 times, exact to any number of decimals."""
+
+from __future__ import annotations
+
+import datetime
+import re
+
+_TIME = re.compile(
+    r"(\d{4}-\d\d-\d\d)[Tt ](\d\d):(\d\d)(?::(\d\d)(?:[.,](\d+))?)? ?(?:([Zz])|([+-])(\d\d)(?::?([0-5]\d))?)?", re.ASCII
+)
+
+
+class Instant(str):
+    """A time in one spelling: `2024-03-01T09:30:00.25Z`, in UTC, or without the `Z` if it was written without a zone.
+
+    It is text, so it reads well in a path, and two are equal exactly when they name the same time.
+    """
+
+    __slots__ = ()
+
+    @property
+    def zoned(self) -> bool:
+        return self.endswith("Z")
+
+    def precedes(self, other: Instant) -> bool:
+        """Whether this is known to be the earlier time. One with a zone and one without have no order."""
+        return self.zoned == other.zoned and self.removesuffix("Z") < other.removesuffix("Z")
+
+
+def instant(text: str) -> Instant | str:
+    """Read a date with a time of day. Other text, such as a bare date, comes back unchanged as a plain `str`."""
+    if not (found := _TIME.fullmatch(text)):
+        return text
+    day, hour, minute, second, fraction, utc, sign, zone_hours, zone_minutes = found.groups("")
+    second, fraction = second or "00", fraction.rstrip("0")
+    end_of_day = (hour, minute, second, fraction) == ("24", "00", "00", "")
+    if second > "60" or zone_hours > "23":
+        return text
+    clock = f"{day}T{'00' if end_of_day else hour}:{minute}"
+    try:
+        moment = datetime.datetime.fromisoformat(clock)
+        if sign or end_of_day:
+            ahead = int(f"{sign}1") * (60 * int(zone_hours or 0) + int(zone_minutes or 0))
+            clock = (moment + datetime.timedelta(days=end_of_day, minutes=-ahead)).isoformat(timespec="minutes")
+    except (ValueError, OverflowError):
+        return text
+    return Instant(f"{clock}:{second}{fraction and '.'}{fraction}{'Z' if utc or sign else ''}")

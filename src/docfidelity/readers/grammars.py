@@ -44,7 +44,7 @@ class Grammar:
     def _parser(self) -> Lark:
         from lark import Lark
 
-        return Lark(self._text, parser="lalr", lexer="basic", transformer=self._builder)  # type: ignore[arg-type]
+        return Lark(self._text, parser="lalr", lexer="basic", transformer=self._builder)
 
     @cached_property
     def _literals(self) -> dict[str, str]:

@@ -14,8 +14,10 @@ from docfidelity.core.errors import (
 from docfidelity.core.limits import Limits
 from docfidelity.core.results import Cause, Change, ChangeKind, Comparison, Loss, Problem, Severity, Span
 from docfidelity.core.version import __version__
+from docfidelity.guard import Allow, EditRequest, EditResult, Expect, Guard, History, Outcome, Repair, Verdict
 
 __all__ = [
+    "Allow",
     "Cause",
     "Change",
     "ChangeKind",
@@ -23,16 +25,24 @@ __all__ = [
     "DocFidelityError",
     "Document",
     "Domain",
+    "EditRequest",
+    "EditResult",
+    "Expect",
+    "Guard",
+    "History",
     "LimitExceeded",
     "Limits",
     "Loss",
     "MissingExtra",
+    "Outcome",
     "PolicyError",
     "Problem",
+    "Repair",
     "Severity",
     "Span",
     "UnknownDomain",
     "UnreadableDocument",
+    "Verdict",
     "__version__",
     "compare",
     "detect",

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import attrs
 
-from docfidelity.core.places import Place
+from docfidelity.core.places import ROOT_PATH, Place, common_step, quote_name
 from docfidelity.core.results import Cause, ChangeKind, Severity, worst
 from docfidelity.core.selectors import Target
 from docfidelity.core.source import Range, Source
@@ -82,7 +82,29 @@ class Difference:
         return Target(self.place, self.field, self.field is not None and self.kind is ChangeKind.INSERTED)
 
     @property
+    def peers(self) -> list[Difference]:
+        """The absorbed differences that are faults of the same sort elsewhere, and no mere consequence of this one."""
+        return [
+            part
+            for part in self.parts
+            if part.counted
+            and (part.kind, part.node.kind) == (self.kind, self.node.kind)
+            and part.node is not self.node
+            and (part.old.span, part.new.span) != (self.old.span, self.new.span)
+        ]
+
+    @property
     def path(self) -> str:
+        """The one place of the difference, or the narrowest selector of all its peers."""
+        if not (peers := self.peers):
+            return self._own_path()
+        members = [self, *peers]
+        steps = [common_step(level) for level in zip(*([*m.place.lineage()][-2::-1] for m in members), strict=False)]
+        if self.field is not None and len({(m.field, len([*m.place.lineage()])) for m in members}) == 1:
+            steps.append(quote_name(self.field) + "[+]" * (self.kind is ChangeKind.INSERTED))
+        return "/".join(steps) or ROOT_PATH
+
+    def _own_path(self) -> str:
         if self.field is None:
             return self.place.path
         return self.place.field_path(self.field, inserted=self.kind is ChangeKind.INSERTED)

@@ -11,7 +11,7 @@ from docfidelity.core.limits import Limits
 from docfidelity.core.objects import write_object
 
 Files = dict[str, str | bytes]
-_SKIPPED = frozenset({".git", ".hg", ".svn", "__pycache__", ".DS_Store"})
+_SKIPPED = frozenset({".docfidelity", ".git", ".hg", ".svn", "__pycache__", ".DS_Store"})
 
 
 def gather(document: object, name: str | None, limits: Limits) -> Files:

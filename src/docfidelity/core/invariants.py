@@ -37,8 +37,10 @@ def locate(breaches: Iterable[Breach], root: Node, source: Source) -> Iterator[L
     """Yield each breach as a `Problem`, behind what identifies it."""
     files: dict[Node, Source] | None = None
     for breach in breaches:
-        files = _files(root) if files is None else files
-        span = (breach.node.source or files.get(breach.node, source)).locate(breach.span or breach.node.span)
+        if (file := breach.node.source) is None:
+            files = _files(root) if files is None else files
+            file = files.get(breach.node, source)
+        span = file.locate(breach.span or breach.node.span)
         severity = ProblemSeverity.WARNING if breach.warning else ProblemSeverity.ERROR
         about = breach.message if breach.about is None else breach.about
         yield (breach.rule, about), Problem(breach.rule, severity, printable(breach.message), span)

@@ -14,11 +14,14 @@ from docfidelity.core.values import exact
 
 _FLOOR = 0.5
 _FLOOR_IN_PLACE = 0.25  # standing in the same gap is evidence too
+_FLOOR_REKEYED = 0.4  # and another key is evidence against
 _SAME_GAP_BONUS = 0.15
 
 
 def identity(node: Node) -> Hashable:
     """Return what identifies a node among its siblings, or None if it has no name or key."""
+    if node.pairing is not None:
+        return (None, node.pairing)
     if node.key is None:
         return None if node.name is None else (node.name,)
     values = tuple(map(node.get, node.key_names))
@@ -170,7 +173,7 @@ class Matching:
             return True
         before, after = self._of(old), self._of(new)
         small = max(before.total, after.total) < (3.1 if old.key is None else 1.1)
-        return small or similarity(before, after) >= _FLOOR_IN_PLACE
+        return small or similarity(before, after) >= (_FLOOR_IN_PLACE if old.key is None else _FLOOR_REKEYED)
 
 
 def _is_container(node: Node) -> bool:

@@ -17,6 +17,9 @@ def _molecule(molecule: Any) -> tuple[str, str]:
         # A table would need coordinates, and made-up ones would then be compared.
         title = molecule.GetProp("_Name") if molecule.HasProp("_Name") else ""
         return "molecule.smi", f"{chem.MolToCXSmiles(molecule)} {title}".rstrip() + "\n"
+    # The writer would choose wedges of its own.
+    molecule = chem.Mol(molecule)
+    chem.ReapplyMolBlockWedging(molecule)
     text = io.StringIO()
     with chem.SDWriter(text) as writer:
         writer.write(molecule)
@@ -48,8 +51,23 @@ def _graph(graph: Any) -> tuple[str, str]:
 
 
 def _mesh(mesh: Any) -> tuple[str, str]:
-    # The writer's default of 8 decimals would hide a small step.
-    return "mesh.obj", mesh.export(file_type="obj", digits=20, header=None)
+    # trimesh's writer rounds to a fixed number of decimals, which hides a small step or turns 0.1 into another number.
+    def lines(word: str, rows: Any) -> list[str]:
+        return [f"{word} {' '.join(map(repr, row))}\n" for row in rows]
+
+    visual, points = mesh.visual, mesh.vertices.tolist()
+    if visual.kind == "vertex":
+        points = [point + colour for point, colour in zip(points, (visual.vertex_colors / 255).tolist(), strict=True)]
+    uvs = visual.uv.tolist() if visual.kind == "texture" and visual.uv is not None else []
+    # Normals that were merely worked out from the faces are no content.
+    stated = "vertex_normals" in mesh._cache and (mesh.vertex_normals != mesh.copy().vertex_normals).any()
+    text = lines("v", points) + lines("vt", uvs) + lines("vn", mesh.vertex_normals.tolist() if stated else [])
+    corner = ("{0}/" + "{0}" * bool(uvs) + "/" + "{0}" * bool(stated)).rstrip("/")
+    colours = visual.face_colors.tolist() if visual.kind == "face" else []
+    for place, face in enumerate((mesh.faces + 1).tolist()):
+        text += lines("usemtl", colours[place : place + 1])
+        text.append(f"f {' '.join(map(corner.format, face))}\n")
+    return "mesh.obj", "".join(text)
 
 
 def _element(element: Any) -> tuple[str, str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
 from docfidelity.core.tree import VALUE, Node
@@ -60,7 +60,7 @@ class Place:
     @property
     def path(self) -> str:
         if self._path is None:
-            self._path = ROOT_PATH if self.parent is None else _join(self.parent.path, self._step(self.parent))
+            self._path = ROOT_PATH if self.parent is None else _join(self.parent.path, self.step(self.parent))
         return self._path
 
     def field_path(self, field: str, *, inserted: bool = False) -> str:
@@ -68,7 +68,7 @@ class Place:
             return self.path
         return _join(self.path, quote_name(field) + "[+1]" * inserted)
 
-    def _step(self, parent: Place) -> str:
+    def step(self, parent: Place) -> str:
         label = self.node.label
         if self.insertion:
             return f"{quote_name(label)}[+{self.insertion}]"
@@ -127,6 +127,15 @@ def all_paths(root: Node) -> Iterator[str]:
         if place.parent is None or not is_leaf(place.node):
             yield from (place.field_path(name) for name, value in place.node.fields.items() if value is not None)
         stack.extend(reversed(list(place.children())))
+
+
+def common_step(places: Sequence[Place]) -> str:
+    """Return one step that selects all these places."""
+    first = places[0]
+    if first.parent and all(place.node is first.node for place in places):
+        return first.step(first.parent)
+    name = quote_name(first.node.label) if all(place.node.label == first.node.label for place in places) else "*"
+    return name + "[+]" * all(place.insertion for place in places)
 
 
 def quote_name(name: str) -> str:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
+from array import array
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
@@ -151,8 +152,14 @@ class Source:
         return Span(self.name, first, last, self.to_raw(start) + shift, self.to_raw(end) + shift)
 
     @cached_property
-    def _line_starts(self) -> list[int]:
-        return [0, *accumulate(len(line) + 1 for line in self.text.split("\n"))]
+    def _line_starts(self) -> Sequence[int]:
+        """Where each line starts, and last where one after them would. Built in pieces, to bound the memory."""
+        text, starts = self.text, array("q", [0])
+        while (start := starts[-1]) <= len(text):
+            end = text.find("\n", start + 2**18)
+            lines = text[start : end if end >= 0 else None].split("\n")
+            starts.extend(accumulate([len(line) + 1 for line in lines], initial=starts.pop()))
+        return starts
 
     @cached_property
     def _crlfs(self) -> list[int]:

@@ -53,6 +53,8 @@ class Node:
     """
     source: Source | None = None
     """The file that the spans refer to, where it is not the parent's."""
+    pairing: Hashable = None
+    """Set by `align`: an original and an edited sibling with the same value are one node, whatever their keys."""
     meta: Any = None
     """The domain's own notes for `validate` or `align`. Never compared."""
 
@@ -99,9 +101,10 @@ class Packed(Node):
 
     `content` stands for the children: two contents must be equal only if the children mean the same, and should be
     equal whenever they do. `total` is the children's weight, all levels together. None of them may be `invalid`.
+    `known` may be set to the values of some leaf children, such as the key, so that asking for them unpacks nothing.
     """
 
-    __slots__ = ("content", "total", "unpack")
+    __slots__ = ("content", "known", "total", "unpack")
 
     def __init__(
         self, kind: str, content: Hashable, total: float, unpack: Callable[[], Sequence[Node]], **attributes: Any
@@ -111,6 +114,10 @@ class Packed(Node):
         self.content = content
         self.total = total
         self.unpack = unpack
+        self.known: Mapping[str, Any] = _NO_FIELDS
+
+    def get(self, name: str) -> Any:
+        return self.known[name] if name in self.known else super().get(name)
 
     def __getattr__(self, name: str) -> Sequence[Node]:
         if name != "children":

@@ -1,0 +1,167 @@
+"""`Guard`: one original and one policy, against which any number of edits are checked."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal, TypeVar
+
+from docfidelity.core.api import Tolerance, make_options, parse
+from docfidelity.core.document import Document
+from docfidelity.core.domain import Domain
+from docfidelity.core.errors import PolicyError
+from docfidelity.core.limits import Limits
+from docfidelity.core.runtime import working
+from docfidelity.core.source import Source
+from docfidelity.guard.editing import (
+    AsyncEditor,
+    Editor,
+    EditRequest,
+    EditResult,
+    Outcome,
+    as_result,
+    call_async,
+    editable,
+)
+from docfidelity.guard.judging import Judge
+from docfidelity.guard.patches import save_like
+from docfidelity.guard.policy import Allow, Expect
+from docfidelity.guard.policy_files import load_policy
+from docfidelity.guard.rules import Rules, about
+from docfidelity.guard.verdict import Verdict, verdict_of
+
+Then = Literal["repair", "fail"]
+_T = TypeVar("_T")
+
+
+class Guard:
+    """Tells the edit that was asked for from the damage beside it.
+
+    With no `allow` and no `require`, every change is collateral. `protect` wins over both. A string stands for an
+    `Allow` or `Expect` of that selector. The other keywords are those of `compare`.
+    The original is parsed once, and a guard is safe to share between threads.
+    """
+
+    def __init__(
+        self,
+        original: object,
+        *,
+        domain: str | Domain | None = None,
+        name: str | None = None,
+        allow: Allow | str | Iterable[Allow | str] = (),
+        protect: str | Iterable[str] = (),
+        require: Expect | str | Iterable[Expect | str] = (),
+        ignore: str | Iterable[str] = (),
+        tolerance: Tolerance = None,
+        limits: Limits | None = None,
+    ) -> None:
+        document = parse(original, domain=domain, name=name, limits=limits)
+        allowed = [rule if isinstance(rule, Allow) else Allow(rule) for rule in _several(allow)]
+        required = [rule if isinstance(rule, Expect) else Expect(rule) for rule in _several(require)]
+        ignored = _several(ignore)
+        for selector in ignored:
+            with about(selector):
+                make_options(document, selector, None, None)
+        with working():
+            rules = Rules(document, allowed, _several(protect), required)
+        self._judge = Judge(document, rules, make_options(document, ignored, tolerance, limits))
+
+    @classmethod
+    def from_policy(
+        cls,
+        original: object,
+        policy: str | os.PathLike[str] | Mapping[str, Any],
+        *,
+        domain: str | Domain | None = None,
+        name: str | None = None,
+        limits: Limits | None = None,
+    ) -> Guard:
+        """Build a guard from a YAML or JSON policy file, or from the data of one."""
+        path = os.fspath(original) if isinstance(original, os.PathLike) else ""
+        if isinstance(original, Mapping) and len(original) == 1:
+            path = str(*original)
+        loaded = load_policy(policy, name or path)
+        keywords = loaded.keywords | ({"domain": domain} if domain else {})
+        with loaded.placing():
+            return cls(original, name=name, limits=limits, **keywords)
+
+    @property
+    def original(self) -> Document:
+        return self._judge.original
+
+    def check(self, edited: object) -> Verdict:
+        """Sort an edit's changes into the requested and the collateral."""
+        return verdict_of(self._judge, self._judge(edited))
+
+    def run(self, editor: Editor, instruction: str, *, retries: int = 2, then: Then = "repair") -> Outcome:
+        """Call an editor, retry with feedback up to `retries` times, and then repair or fail."""
+        run = _Run(self, instruction, retries, then)
+        while request := run.next_request():
+            run.judge(as_result(editor(request), request))
+        return run.outcome()
+
+    async def arun(
+        self, editor: Editor | AsyncEditor, instruction: str, *, retries: int = 2, then: Then = "repair"
+    ) -> Outcome:
+        """Like `run`, for an editor of either sort. Checking happens off the event loop."""
+        import asyncio
+
+        run = _Run(self, instruction, retries, then)
+        while request := run.next_request():
+            await asyncio.to_thread(run.judge, await call_async(editor, request))
+        return await asyncio.to_thread(run.outcome)
+
+
+def _several(value: _T | Iterable[_T] | None) -> list[Any]:
+    if value is None:
+        return []
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+
+
+class _Run:
+    """The attempts at one instruction."""
+
+    def __init__(self, guard: Guard, instruction: str, retries: int, then: Then) -> None:
+        if then not in ("repair", "fail") or retries < 0:
+            raise PolicyError(f'`then` is "repair" or "fail", and `retries` 0 or more, not {then!r} and {retries!r}')
+        self._guard, self._instruction, self._retries, self._then = guard, instruction, retries, then
+        self._sources = guard.original.sources
+        self._verdicts: list[Verdict] = []
+        self._files: dict[str, bytes] = {}
+
+    def next_request(self) -> EditRequest | None:
+        made = len(self._verdicts)
+        if made > self._retries or (made and self._verdicts[-1].ok):
+            return None
+        files = {name: editable(source) for name, source in self._sources.items()}
+        feedback = self._verdicts[-1].feedback() if made else None
+        return EditRequest(files, self._instruction, {}, tuple(filter(None, files)), feedback, made + 1)
+
+    def judge(self, result: EditResult) -> None:
+        files = dict(result.files)
+        if len(files) == len(self._sources) == 1:
+            files = dict(zip(self._sources, files.values(), strict=True))
+        self._files = {name: self._saved(name, content) for name, content in files.items()}
+        self._verdicts.append(self._guard.check(self._files))
+
+    def _saved(self, name: str, content: str | bytes) -> bytes:
+        """Return an editor's text in the encoding and with the line ends of the file that it was given."""
+        if isinstance(content, bytes):
+            return content
+        source = self._sources.get(name)
+        if source is None or source.binary:
+            return content.encode("utf-8", "surrogatepass")
+        return save_like(source, Source(content).text)
+
+    def outcome(self) -> Outcome:
+        last, attempts = self._verdicts[-1], len(self._verdicts)
+        if last.ok:
+            return Outcome(True, self._files, last, attempts)
+        repairs = [verdict.repair() for verdict in reversed(self._verdicts)] if self._then == "repair" else []
+        passed = [(repair, self._guard.check(repair.files)) for repair in repairs if repair.ok]
+        if passed:
+            # A last reply that is all garbage repairs to the original, while an earlier one may hold the edit.
+            repair, verdict = next((pair for pair in passed if pair[1].requested), passed[0])
+            return Outcome(True, repair.files, verdict, attempts, repair)
+        untouched = {name: source.data for name, source in self._sources.items()}
+        return Outcome(False, untouched, last, attempts, repairs[0] if repairs else None)

@@ -1,0 +1,58 @@
+"""Repairs by text: keeps those stretches in which the two files differ that hold requested changes."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
+
+from docfidelity.core.differences import Difference
+from docfidelity.core.source import Range
+from docfidelity.guard.patches import Patch, apply, line_patches, token_patches
+
+
+class _Cover:
+    """Tells quickly whether a stretch touches any of many."""
+
+    def __init__(self, spans: Iterable[Range | None]) -> None:
+        ordered = sorted(filter(None, spans))
+        self._starts = [start for start, _ in ordered]
+        self._ends = list(accumulate((end for _, end in ordered), max))
+
+    def touches(self, span: Range, slack: int) -> bool:
+        start, end = span[0] - slack, span[1] + slack
+        count = bisect_right(self._starts, end - 1 if end > start else start - 1)
+        return count > 0 and self._ends[count - 1] > start
+
+
+class _Region:
+    """Where some differences lie, on both sides."""
+
+    def __init__(self, differences: Sequence[Difference]) -> None:
+        parts = [part for found in differences for part in (found, *(p for p in found.flatten() if p.counted))]
+        self._old, self._new = _Cover(p.old.span for p in parts), _Cover(p.new.span for p in parts)
+
+    def holds(self, patch: Patch, slack: int = 0) -> bool:
+        return self._old.touches(patch.old, slack) or self._new.touches(patch.new, slack)
+
+
+def sift(
+    original: str, edited: str, keep: Sequence[Difference], drop: Sequence[Difference], *, keep_layout: bool
+) -> str:
+    """Return the original with the text of `keep`. With `keep_layout`, it also takes all that is no part of `drop`."""
+    wanted, unwanted = _Region(keep), _Region(drop)
+
+    def chosen() -> Iterator[Patch]:
+        for patch in line_patches(original, edited):
+            good, bad = wanted.holds(patch), unwanted.holds(patch)
+            if not good and not bad:
+                good, bad = wanted.holds(patch, 1), unwanted.holds(patch, 1)
+            if good and bad:
+                for piece in token_patches(original, edited, patch):
+                    slack = 0 if wanted.holds(piece) or unwanted.holds(piece) else 1
+                    if wanted.holds(piece, slack) or (keep_layout and not unwanted.holds(piece, slack)):
+                        yield piece
+            elif good or (keep_layout and not bad):
+                yield patch
+
+    return apply(original, edited, chosen())

@@ -1,0 +1,109 @@
+"""Reads the cells of a CSV column as numbers or as text. The whole column decides, never one cell."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from functools import cache
+
+import attrs
+
+from docfidelity.core import Value
+
+TEXT, POINT, COMMA = "text", ".", ","
+
+_CURRENCY = r"[A-Z]{0,2}[$¢-¥\u20a0-\u20bf]"
+_LEADING_ZERO = re.compile(r"^ *-?0[0-9]+ *$", re.MULTILINE)
+_PLAIN = re.compile(r"(?:-?(?:0|[1-9][0-9]*+)(?:\.[0-9]++)?\n)*+")
+# A telephone number, or a code such as the airport 0E0. Programs write an exponent with a sign or after a fraction.
+_CODE = re.compile(r"\+[0-9 ]{7,}|[0-9]+E[0-9]+|[0-9]{3,}e[0-9]+|0e[0-9]+")
+
+
+@attrs.frozen
+class Measure:
+    """A number with a currency or percent sign."""
+
+    number: Decimal
+    unit: str
+    text: str = attrs.field(eq=False)
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@attrs.frozen
+class Formula:
+    """A workbook's formula. It stays the same when it moves with its row and its references to that row follow."""
+
+    relative: str
+    text: str = attrs.field(eq=False)
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@cache
+def _numbers(mark: str) -> re.Pattern[str]:
+    group = "[, '\u00a0\u202f]" if mark == POINT else "[. '\u00a0\u202f]"
+    grouped = rf"[1-9][0-9]{{0,2}}(?P<group>{group})[0-9]{{3}}(?:(?P=group)[0-9]{{3}})*"
+    return re.compile(
+        rf"^ *+(?P<sign>[-+]?)(?:(?P<before>{_CURRENCY}) ?(?P<inner>-?))?(?=[{mark}]?[0-9])"
+        rf"(?P<whole>{grouped}|0|[1-9][0-9]*+|)(?:[{mark}](?P<part>[0-9]++))?(?P<power>[eE][-+]?[0-9]{{1,9}})?"
+        rf"(?:[ \u00a0]?(?P<after>%|{_CURRENCY}))? *+$",
+        re.MULTILINE,
+    )
+
+
+def is_numeric(text: str) -> bool:
+    return bool(_numbers(POINT).fullmatch(text) or _numbers(COMMA).fullmatch(text))
+
+
+def evidence(cells: Iterable[str]) -> str | None:
+    """Return how a column has to be read, or None where either decimal mark would do, as for 7 or 1,234."""
+    text = "\n".join(set(cells))
+    if _LEADING_ZERO.search(text):
+        return TEXT
+    if "," not in text and _PLAIN.fullmatch(text + "\n"):
+        return POINT if re.search(r"\.(?![0-9]{3}$)|^-?(?:0|[0-9]{4,})\.", text, re.MULTILINE) else None
+    if "," not in text and "." not in text:
+        return None
+    points, commas = ({found[0] for found in _numbers(mark).finditer(text)} for mark in (POINT, COMMA))
+    lead = len(points) - len(commas)
+    return POINT if lead > 0 else COMMA if lead < 0 else None
+
+
+def readings(columns: Sequence[Sequence[str]], separator: str) -> list[str]:
+    """Return each column's reading. An open question about a comma goes to the other columns, then the separator."""
+    found = list(map(evidence, columns))
+    lead = found.count(COMMA) - found.count(POINT)
+    commas = lead > 0 or (lead == 0 and separator == ";")
+    return [
+        reading or (COMMA if commas and any(map(_numbers(COMMA).fullmatch, _with_commas(cells))) else POINT)
+        for reading, cells in zip(found, columns, strict=True)
+    ]
+
+
+def _with_commas(cells: Iterable[str]) -> Iterable[str]:
+    return (cell for cell in cells if "," in cell)
+
+
+def values(cells: Sequence[str], reading: str) -> Sequence[Value]:
+    if reading == TEXT:
+        return cells
+    distinct = set(cells)
+    text = "\n".join(distinct)
+    known: dict[str, Value]
+    if reading == POINT and text.count("\n") < len(distinct) and _PLAIN.fullmatch(text + "\n"):
+        known = dict(zip(distinct, map(Decimal, distinct), strict=True))
+    else:
+        known = {one[0]: _value(one) for one in _numbers(reading).finditer(text) if one[0] in distinct}
+    return list(map(known.get, cells, cells)) if known else cells
+
+
+def _value(found: re.Match[str]) -> Value:
+    sign, before, inner, whole, group, part, power, after = found.groups("")
+    if (sign and inner) or (before and after) or _CODE.fullmatch(found[0].strip()):
+        return found[0]
+    number = Decimal(f"{sign or inner}{whole.replace(group, '') or 0}.{part}{power}")
+    return Measure(number, before or after, found[0].strip()) if before or after else number

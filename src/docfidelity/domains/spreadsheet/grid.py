@@ -1,0 +1,240 @@
+"""Builds the tree of one table, from a CSV file or from a sheet of a workbook."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, partial
+from itertools import pairwise, repeat, zip_longest
+from statistics import median_high
+from typing import Any, NamedTuple
+
+import attrs
+
+from docfidelity.core import VALUE, Node, Range, Severity, Source, show, squeeze
+from docfidelity.domains.spreadsheet.cells import is_numeric, readings, values
+from docfidelity.readers.tables import Row, Table, column_names
+
+SAMPLE = 40
+_ID = re.compile(r"(?i:(?:^|[\W_])(?:id|uuid|guid|key|sku)$|^id[\W_])|[a-z]I[dD]$")
+_ID_LIKE = re.compile(
+    r"(?i)(?:^|[\W_])(?:code|no|nr|num|number|ref|reference|isbn|ean|zip|iata|index|identifier)\.?$|^#$"
+)
+_CODE = re.compile(r"[A-Za-z]{1,6}[-_]?[0-9]+")
+_YEAR = re.compile(r"(?:19|20)[0-9]{2}")
+_DATE = re.compile(r"[0-9]{1,4}([-/.])[0-9]{1,2}\1[0-9]{1,4}(?![\w.])")
+
+
+@attrs.frozen(eq=False, slots=False)
+class Grid:
+    """Rows of cells. In a workbook there is no `table`, and `Row.start` is the row's number."""
+
+    source: Source
+    rows: Sequence[Row]
+    table: Table | None = None
+    letters: Sequence[str] = ()
+    """The name that a workbook gives each column."""
+    typed: bool = False
+    """Whether the cells are values already, and not text to be read."""
+
+    @cached_property
+    def filled(self) -> list[Row]:
+        return [row for row in self.rows if row.cells[0] != "" or row.cells.count("") < len(row.cells)]
+
+    def span(self, row: Row) -> Range | None:
+        return row.span if self.table else None
+
+
+@attrs.frozen(eq=False, slots=False)
+class Body:
+    """A grid cut into notes, a header and the rest."""
+
+    grid: Grid
+    start: int
+    """The position of the first row of data among the filled rows."""
+    headed: bool
+
+    @property
+    def header(self) -> Row | None:
+        return self.grid.filled[self.start - 1] if self.headed else None
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        return self.grid.filled[self.start :]
+
+    @cached_property
+    def columns(self) -> list[Sequence[Any]]:
+        widths = [len(row.cells) for row in self.rows]
+        titled = len(self.header.cells) if self.header else 0
+        # One very wide row must not widen all the others.
+        self.grid.source.check_size(len(widths) * max(widths, default=0) * 8 - 8 * sum(widths))
+        found: list[Sequence[Any]] = list(zip_longest(*(row.cells for row in self.rows), fillvalue=""))
+        return found + [("",) * len(widths)] * (titled - len(found))
+
+    @cached_property
+    def titles(self) -> list[str]:
+        written = [show(cell) for cell in self.header.cells] if self.header else []
+        return written + [""] * (len(self.columns) - len(written))
+
+    @cached_property
+    def width(self) -> int:
+        """How many cells a row should have."""
+        if self.header:
+            return len(self.header.cells)
+        return median_high([len(row.cells) for row in self.rows[:SAMPLE]] or [0])
+
+
+class Plan(NamedTuple):
+    """All that is guessed about a table."""
+
+    body: Body
+    names: Sequence[str]
+    readings: Sequence[str]
+    """How each column's text is read. Empty where the cells have types."""
+    key: str | None
+
+    def holds(self, name: str) -> bool:
+        """Whether that is a column of the table, and not just the overflow of a ragged row."""
+        return name in self.names[: self.body.width]
+
+
+def guess(grid: Grid, body: Body | None = None) -> Plan:
+    body = body or _cut(grid)
+    names = column_names(body.titles)
+    how = [] if grid.typed else readings(body.columns, grid.table.separator if grid.table else ",")
+    return Plan(body, names, how, _key(names, body.columns))
+
+
+def _cut(grid: Grid) -> Body:
+    rows = [row.cells for row in grid.filled[:SAMPLE]]
+    if not rows:
+        return Body(grid, 0, headed=False)
+    counts = [len(cells) - cells.count("") for cells in rows]
+    usual, width = median_high(counts), median_high(map(len, rows))
+
+    def is_note(n: int) -> bool:
+        only_first_unnamed = rows[n][0] == "" and counts[n] == width - 1
+        narrow = len(rows[n]) < width - 1 and any(
+            len(row) == width and all(map(_is_word, row)) for row in rows[n + 1 :][:3]
+        )
+        return (2 * counts[n] <= usual and not only_first_unnamed) or narrow
+
+    first = next((n for n in range(len(rows)) if not is_note(n)), 0)
+    # Notes may fill many cells. The header is then the last of the rows of words, and the first full one.
+    last = next((n - 1 for n in range(first, len(rows)) if not all(_is_word(c) for c in rows[n] if c != "")), first)
+    if last > first and max(counts[first:last]) < counts[last] - 1 and counts[last] >= usual:
+        first = last
+    headed = _is_header(rows[first], rows[first + 1 :])
+    return Body(grid, first + headed, headed)
+
+
+def _is_word(cell: Any) -> bool:
+    return isinstance(cell, str) and bool(cell) and not (is_numeric(cell) or _DATE.match(cell) or cell.isdigit())
+
+
+def _is_header(cells: Sequence[Any], below: Sequence[Sequence[Any]]) -> bool:
+    if all(_is_word(cell) or cell == "" or _YEAR.fullmatch(show(cell)) for cell in cells):
+        return True
+    for n, cell in enumerate(cells):
+        under = [row[n] for row in below if n < len(row) and row[n] != ""]
+        if _is_word(cell) and under and not any(map(_is_word, under)):
+            return True
+    return False
+
+
+def _key(names: Sequence[str], columns: Sequence[Sequence[Any]]) -> str | None:
+    named = [n for pattern in (_ID, _ID_LIKE) for n, name in enumerate(names) if pattern.search(name)]
+    coded = [0] if columns and all(_CODE.fullmatch(show(cell)) for cell in columns[0][:SAMPLE]) else []
+    for n in (*named, *coded):
+        distinct = set(columns[n])
+        if len(distinct) == len(columns[n]) and "" not in distinct:
+            return names[n]
+    return None
+
+
+def weight(plan: Plan) -> float:
+    """Return the weight of what `build` would return."""
+    body = plan.body
+    return len(body.grid.filled) - 0.9 * body.headed + 0.1 * sum(len(blanks) for _, blanks in _gaps(body))
+
+
+def build(plan: Plan, original: Node | None = None) -> list[Node]:
+    """Return the notes, the header, the rows and the gaps between them, in the order of the file.
+
+    Rows that the `original` table has too share its fields, and need no second reading.
+    """
+    body, grid = plan.body, plan.body.grid
+    nodes = [_note(grid, row) for row in grid.filled[: body.start - body.headed]]
+    if body.header:
+        nodes.append(_header(plan, body.header))
+    nodes.extend(_rows(plan, original))
+    gaps = dict(_gaps(body))
+    if not gaps:
+        return nodes
+    return [one for node, row in zip(nodes, grid.filled, strict=True) for one in (*gaps.get(row.start, ()), node)]
+
+
+def _note(grid: Grid, row: Row) -> Node:
+    last = max(n for n, cell in enumerate(row.cells) if cell != "")
+    return Node("note", {VALUE: tuple(row.cells[: last + 1]) if last else row.cells[0]}, span=grid.span(row))
+
+
+def _header(plan: Plan, row: Row) -> Node:
+    grid = plan.body.grid
+    spans: Sequence[Range | None] = grid.table.cell_spans(row) if grid.table else [None] * len(row.cells)
+    titles = [squeeze(cell) if isinstance(cell, str) and "\n" not in cell else cell for cell in row.cells]
+    columns = [
+        Node("column", {VALUE: show(title)}, span=span, spans={VALUE: span} if span else None, name=name, weight=0)
+        for name, title, span in zip(plan.names, titles, spans, strict=False)
+    ]
+    return Node("header", children=columns, span=grid.span(row), name="header", weight=0.1)
+
+
+def _rows(plan: Plan, original: Node | None) -> list[Node]:
+    body, names, key, table = plan.body, plan.names, plan.key, plan.body.grid.table
+    fields: Iterable[Mapping[str, Any]]
+    if original and table and (original.meta.names, original.meta.readings) == (names, plan.readings):
+        before = (node.fields for node in original.children if node.kind == "row")
+        known = dict(zip((tuple(row.cells) for row in original.meta.body.rows), before, strict=True))
+        written = [tuple(row.cells) for row in body.rows]
+        fresh = [cells for cells in written if cells not in known]
+        known.update(zip(fresh, _fields(plan, fresh, list(zip_longest(*fresh, fillvalue=""))), strict=True))
+        fields = map(known.__getitem__, written)
+    else:
+        fields = _fields(plan, [row.cells for row in body.rows], body.columns)
+    pairs = zip(body.rows, fields, strict=True)
+    if table is None:
+        return [Node("row", found, key=key, meta=row) for row, found in pairs]
+    locate = table.field_spans
+    return [Node("row", found, (), row[1:], partial(locate, row, names), key) for row, found in pairs]
+
+
+def _fields(plan: Plan, rows: Sequence[Sequence[Any]], columns: Sequence[Sequence[Any]]) -> Iterator[dict[str, Any]]:
+    read: Iterable[Sequence[Any]] = zip(
+        *(map(values, columns, plan.readings) if plan.readings else columns), strict=True
+    )
+    if min(map(len, rows), default=0) < len(columns):
+        read = (cells[: len(row)] for cells, row in zip(read, rows, strict=True))
+    return map(dict, map(zip, repeat(plan.names), read))
+
+
+def _gaps(body: Body) -> Iterator[tuple[int, list[Node]]]:
+    """Yield the empty rows that stand before a filled one, with its start. Mere blank lines are no rows."""
+    grid = body.grid
+    blank = partial(Node, "blank", weight=0.1, severity=Severity.MINOR)
+    if grid.table is None:
+        numbers = [0, *(row.start for row in grid.filled)]
+        yield from ((b, [blank({"rows": b - a - 1})]) for a, b in pairwise(numbers) if b > a + 1)
+    elif len(body.columns) == 1:
+        for above, row in pairwise(grid.filled):
+            if lines := row.start - above.end - 1:
+                count = grid.source.text.count("\n", above.end + 1, row.start)
+                yield row.start, [blank({"rows": count}, span=(above.end + 1, above.end + 1 + lines))]
+    elif len(grid.filled) < len(grid.rows):
+        waiting: list[Node] = []
+        for row in grid.rows:
+            if not any(row.cells):
+                waiting.append(blank(span=row.span))
+            elif waiting:
+                yield row.start, waiting
+                waiting = []

@@ -1,0 +1,119 @@
+"""Chess: PGN games, and FEN and EPD positions.
+
+A move is the move that it makes on the board, however it is spelled. Wrapping, the order of tags, optional move
+numbers, true check signs and the two ways to write a glyph carry no meaning.
+
+The board is our own, because python-chess is under the GPL and gives no positions in the text.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Hashable, Iterator
+
+from docfidelity.core import Breach, ChangeKind, Difference, Format, Node, Severity, Source
+from docfidelity.domains.chess import epd, pgn
+
+_TAG = re.compile(r'^\[(?:Event|Site|White|Black|Result|FEN|Date) +".*"\]', re.MULTILINE)
+_MOVES = re.compile(r"\s*1\. ?(?:[a-h][34]|N[acfh]3) +(?:[a-h][56]|N[acfh]6) +2\.")
+_FEN = re.compile(r"(?:\s*#.*\n)*\s*(?:[1-8KQRBNPkqrbnp]{1,8}/){7}[1-8KQRBNPkqrbnp]{1,8} [wb] ")
+_EVALUATION = re.compile(r"\[%eval\s[^\]]*")
+_ROSTER = ("White", "Black", "Event", "Round", "Date")
+
+
+def _read(source: Source) -> Iterator[Node]:
+    positions = source.suffix in (".fen", ".epd") or _FEN.match(source.head)
+    return epd.read(source) if positions and not _TAG.search(source.head) else pgn.read(source)
+
+
+def _sniff(source: Source) -> float:
+    head = source.head
+    if len(_TAG.findall(head)) >= 2 and head.lstrip()[0] in "[%;{":
+        return 0.95
+    return 0.8 if _MOVES.match(head) or _FEN.match(head) else 0
+
+
+def _validate(root: Node) -> Iterator[Breach]:
+    for node in root.children:
+        for rule, message, span in node.meta or ():
+            yield Breach(rule, message, node, span=span, warning=rule in ("move-number", "sign-true"))
+
+
+def _align(old: Node, new: Node) -> tuple[Node, Node]:
+    """Pair games by who played them, where and when."""
+
+    def roster(game: Node) -> Hashable:
+        return tuple(map(game.fields.get, _ROSTER)) if game.kind == "game" else None
+
+    counts = Counter(map(roster, old.children)), Counter(map(roster, new.children))
+    twins = {roster(game): game for game in old.children}
+    paired: dict[Node, Node] = {}
+    for game in new.children:
+        if (key := roster(game)) and counts[0][key] == counts[1][key] == 1 and _differ(twins[key], game):
+            paired |= {side: side.replace(pairing=key) for side in (twins[key], game)}
+    left, right = (root.replace(children=[paired.get(game, game) for game in root.children]) for root in (old, new))
+    return left, right
+
+
+def _differ(old: Node, new: Node) -> bool:
+    return old.fields != new.fields or getattr(old, "content", 0) != getattr(new, "content", 1)
+
+
+def _grade(found: Difference) -> Severity | None:
+    if found.field in ("comment", "afterword"):
+        before, after = (_EVALUATION.findall(text or "") for text in (found.before, found.after))
+        return Severity.MINOR if before == after else Severity.MAJOR
+    if found.field not in ("number", "sign") and found.place.ancestor("variation"):
+        return Severity.MAJOR
+    return None
+
+
+def _review(differences: list[Difference]) -> list[Difference]:
+    games: dict[Node | None, list[Difference]] = {}
+    for found in differences:
+        games.setdefault(found.place.ancestor("game"), []).append(found)
+    return [found for group in games.values() for found in _within_game(group)]
+
+
+def _within_game(differences: list[Difference]) -> Iterator[Difference]:
+    tags = {found.field: found for found in differences if found.node.kind == "game"}
+    told = set()
+    if "result" in tags and "Result" in tags:
+        told.add(tags["Result"].absorb([tags["result"]], counted=False).parts[-1])
+    if (white := tags.get("White")) and (black := tags.get("Black")) and white.before == black.after:
+        white.absorb([black], "the players trade sides").severity = Severity.CRITICAL
+        told.add(black)
+    # Another move or start position alters what the later numbers, signs and origins would have to be.
+    cause = None
+    for found in sorted(differences, key=lambda found: found.old.position):
+        if cause and _unchanged_as_written(found):
+            cause.absorb([found], counted=False)
+        elif found not in told:
+            if found.field in ("san", "FEN", "Variant") or found.field is None:
+                cause = found
+            if found.field in ("number", "sign") and found.kind is ChangeKind.INSERTED:
+                found.message = f"the {found.field} {found.after} is wrong for this move"
+            yield found
+
+
+def _unchanged_as_written(found: Difference) -> bool:
+    old, new = found.old.node, found.new.node
+    if not (old and new and old.kind == "move" and found.field in old.meta):
+        return False
+    return bool(old.meta[found.field] == new.meta[found.field])
+
+
+DOMAIN = Format(
+    "chess",
+    _read,
+    critical={"move.san", "move:moved", "move:relocated", "game.result", "game.Result", "game.FEN", "game.Variant"}
+    | {f"position.{name}" for name in ("board", "turn", "castling", "en_passant", "bm", "am")},
+    major={"word", "game.White", "game.Black", "game.WhiteElo", "game.BlackElo"},
+    minor={"game.*", "game:moved", "position:moved", "move.number", "move.sign"},
+    grade=_grade,
+    review=_review,
+    align=_align,
+    sniff=_sniff,
+    validate=_validate,
+)

@@ -1,0 +1,71 @@
+"""Subtitles: SubRip, WebVTT and Advanced SubStation.
+
+A cue is its times and its text, with markup and line breaks. Its place in the file counts only among cues that start
+together. A consistent renumbering, the spelling of times, blank lines and trailing spaces carry no meaning.
+
+The readers are our own: pysrt and pysubs2 drop what they do not understand, and no library gives positions.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from docfidelity.core import Breach, Format, Node, Source
+from docfidelity.domains.subtitles import blocks, substation, timing
+
+_WEBVTT = re.compile(r"\s*WEBVTT(?![^ \t\n])")
+_SUBSTATION = re.compile(r"^\[(?:script info|v4\+? styles|events)\][ \t]*$", re.IGNORECASE | re.MULTILINE)
+_SUBRIP = re.compile(r"\s*(?:\d+\s+)?\d+:\d\d:\d\d[,.]\d+ *--> *\d+:\d\d")
+
+
+def _read(source: Source) -> Node:
+    if _WEBVTT.match(source.head):
+        nodes = blocks.read_webvtt(source)
+    elif not _SUBRIP.match(source.head) and (source.suffix in (".ass", ".ssa") or _SUBSTATION.search(source.head)):
+        nodes = substation.read(source)
+    elif source.suffix == ".vtt":
+        nodes = blocks.read_webvtt(source)
+    else:
+        nodes = blocks.read_subrip(source)
+    timing.order_ties(nodes)
+    return Node("document", children=nodes, span=(0, len(source.text)), weight=0, ordered=False)
+
+
+def _sniff(source: Source) -> float:
+    head = source.head
+    script = _SUBSTATION.search(head) and re.search(r"^(?:ScriptType: *v4|Dialogue: .*\d:\d\d:\d\d)", head, re.M)
+    return 0.95 if _WEBVTT.match(head) or _SUBRIP.match(head) or (script and head.lstrip()[0] in "[;") else 0
+
+
+def _validate(root: Node) -> Iterator[Breach]:
+    styles = {_style_name(node.fields.get("name", "")) for node in root.children if node.kind == "style"}
+    for cue in root.children:
+        if cue.kind != "cue":
+            continue
+        start, end = cue.fields["start"], cue.fields["end"]
+        if start[-9] > "5" or start[-6] > "5" or end[-9] > "5" or end[-6] > "5":
+            yield Breach("time-in-range", f"the cue at {start} has 60 or more minutes or seconds", cue)
+        if (end < start or len(start) != 12) and timing.milliseconds(end) < timing.milliseconds(start):
+            yield Breach("end-after-start", f"the cue at {start} ends before it starts", cue, about=())
+        style = cue.fields.get("style")
+        if style and cue.fields["type"] == "Dialogue" and _style_name(style) not in styles:
+            yield Breach("style-defined", f"the style {style} is not defined", cue)
+
+
+def _style_name(name: str) -> str:
+    name = name.lstrip("*")
+    return "Default" if name.lower() == "default" else name
+
+
+DOMAIN = Format(
+    "subtitles",
+    _read,
+    major={"header", "info", "style", "region", "line", "section", "format", "opaque"},
+    minor={"cue.counter", "cue:moved", "header.numbered"},
+    grade=timing.grade,
+    review=timing.review,
+    align=timing.align,
+    sniff=_sniff,
+    validate=_validate,
+)

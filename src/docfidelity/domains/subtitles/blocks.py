@@ -1,0 +1,151 @@
+"""SubRip and WebVTT, whose cues are blocks under a line of times."""
+
+from __future__ import annotations
+
+import html
+import re
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from docfidelity.core import VALUE, Node, Range, Source, comment, invalid, opaque, squeeze
+from docfidelity.domains.subtitles.timing import MISSING, clock
+
+_TIME = r"-?(?:\d{1,6}:)?\d\d?:\d\d?(?:[,.]\d{0,3}|:\d{3})?"
+_TIMES = rf"[ \t]*(?P<start>{_TIME})[ \t]*-->[ \t]*(?P<end>{_TIME})(?:[ \t]+(?P<settings>\S.*)?)?$"
+_SUBRIP_HEAD = re.compile(rf"^(?:[ \t]*(?P<counter>\d{{1,12}})[ \t]*\n)?{_TIMES}", re.MULTILINE | re.ASCII)
+_WEBVTT_HEAD = re.compile(rf"^(?:(?<=\n\n)(?P<counter>(?!.*-->).+)\n)?{_TIMES}", re.MULTILINE | re.ASCII)
+_BAD_TIMES = r"[ \t]*[\d?-]\S{0,5}:\S{1,16}[ \t]*(?:[-–—=]{1,3} ?>|→).*"
+# What ends a cue's text early: a cue whose times are broken, or a counter that has lost them.
+_SUBRIP_STRAY = re.compile(rf"\n(?:\d+[ \t]*\n)?({_BAD_TIMES})|\n[ \t]*\n\d+[ \t]*$", re.MULTILINE)
+_WEBVTT_STRAY = re.compile(rf"\n\n|\n{_BAD_TIMES}")
+_BROKEN = re.compile(rf"^{_BAD_TIMES}", re.MULTILINE)
+_PARAGRAPH = re.compile(r"\S.*(?:\n.*\S.*)*")
+_KEYWORD = re.compile(r"(?:WEBVTT|NOTE|STYLE|REGION)(?!\S)")
+_VOICE = re.compile(r"<v[ \t]+([^>\n]+)>")
+_ENTITY = re.compile(r"&amp;(?=\s)|&(?!amp;)#?\w{1,30};")
+_CSS = re.compile(r""""[^"\n]*"|'[^'\n]*'|\s*([{};,])\s*|(?<=:)\s+|(\s+)""")
+_UNREADABLE = "a cue's times must read like 00:01:02,500 --> 00:01:04,000"
+
+
+def read_subrip(source: Source) -> list[Node]:
+    nodes = _blocks(source, _SUBRIP_HEAD, _SUBRIP_STRAY)
+    if nodes and all(node.kind == "opaque" for node in nodes):
+        raise source.error(f"no subtitles found: {_UNREADABLE}", len(source.text) - len(source.text.lstrip()))
+    _mark_counters([node for node in nodes if node.kind == "cue"])
+    return nodes
+
+
+def read_webvtt(source: Source) -> list[Node]:
+    nodes = _blocks(source, _WEBVTT_HEAD, _WEBVTT_STRAY)
+    cues = [node for node in nodes if node.kind == "cue"]
+    if not cues and not any(node.kind == "header" for node in nodes):
+        raise source.error("a WebVTT file starts with the line WEBVTT", 0)
+    # Numbers are mere counters, unless a style sheet picks cues by them.
+    numbered = any(cue.meta for cue in cues) and "#\\3" not in source.text
+    numbered = numbered and all(cue.meta is None or (cue.meta.isdecimal() and len(cue.meta) < 13) for cue in cues)
+    if numbered:
+        _mark_counters(cues)
+        if nodes[0].kind == "header":
+            nodes[0].fields = {**nodes[0].fields, "numbered": True}
+    for cue in cues:
+        _read_markup(cue, None if numbered else cue.meta)
+    return nodes
+
+
+def _blocks(source: Source, heads: re.Pattern[str], stray: re.Pattern[str]) -> list[Node]:
+    text, webvtt = source.text, heads is _WEBVTT_HEAD
+    found = list(heads.finditer(text))
+    starts = [*(head.start() for head in found), len(text)]
+    nodes = list(_other_blocks(text, 0, starts[0], webvtt))
+    for head, limit in zip(found, starts[1:], strict=True):
+        counter, start, end, settings = head.groups()
+        at = head.end()
+        body = text[at:limit].rstrip()
+        rest = stray.search(body) if ">" in body or "\n\n" in body or " \n" in body else None
+        if rest:
+            body = body[: rest.start()].rstrip()
+        stop = at + len(body)
+        if " \n" in body or "\t\n" in body:
+            body = "\n".join(line.rstrip(" \t") for line in body.split("\n"))
+        fields: dict[str, Any] = {
+            "start": start if len(start) == 12 and start[8] == "," else clock(start, fraction=webvtt),
+            "end": end if len(end) == 12 and end[8] == "," else clock(end, fraction=webvtt),
+            "text": body.lstrip("\n"),
+        }
+        if settings:
+            fields["settings"] = " ".join(sorted(settings.split(), key=lambda setting: setting.partition(":")[0]))
+        spans = partial(_spans, head, stop, webvtt)
+        nodes.append(Node("cue", fields, (), (head.start(), stop), spans, "start", meta=counter and counter.strip()))
+        if rest:
+            nodes.extend(_other_blocks(text, stop, limit, webvtt))
+    return nodes
+
+
+def _spans(head: re.Match[str], stop: int, webvtt: bool) -> dict[str, Range]:
+    spans = {name: head.span(name) for name in head.re.groupindex if head[name]}
+    spans["text"] = min(head.end() + 1, stop), stop
+    if webvtt and head["counter"]:
+        spans["id"] = spans["counter"]
+    if webvtt and (voice := _voice(head.string[spans["text"][0] : stop])):
+        at = spans["text"][0]
+        spans["voice"] = at + voice.start(1), at + voice.end(1)
+        spans["text"] = at + voice.end(), stop - 4 * head.string.endswith("</v>", 0, stop)
+    return spans
+
+
+def _voice(text: str) -> re.Match[str] | None:
+    """Find the voice that speaks a whole cue."""
+    found = _VOICE.match(text)
+    return found if found and text.count("<v") == 1 and "</v>" not in text[:-1] else None
+
+
+def _read_markup(cue: Node, identifier: str | None) -> None:
+    fields = dict(cue.fields)
+    text = fields["text"]
+    if voice := _voice(text):
+        fields["voice"], text = squeeze(voice[1]), text[voice.end() :]
+    text = text.removesuffix("</v>") if "<v" in fields["text"] else text
+    fields["text"] = _ENTITY.sub(lambda entity: html.unescape(entity[0]).replace("<", "&lt;"), text)
+    cue.fields = {**fields, "id": identifier} if identifier else fields
+
+
+def _other_blocks(text: str, start: int, end: int, webvtt: bool) -> Iterator[Node]:
+    for block in _PARAGRAPH.finditer(text, start, end):
+        span = block.span()
+        keyword = _KEYWORD.match(block[0]) if webvtt else None
+        if not keyword:
+            broken = _BROKEN.search(block[0])
+            yield invalid(_UNREADABLE, span) if broken else opaque(block[0], span)
+            continue
+        body = block[0][keyword.end() :]
+        if keyword[0] == "NOTE":
+            yield comment(body, span)
+        elif keyword[0] == "WEBVTT":
+            yield Node("header", {"text": squeeze(body)}, span=span, spans={"text": span}, weight=0.1)
+        elif keyword[0] == "STYLE":
+            rules = _CSS.sub(lambda part: part[1] or (" " if part[2] else part[0].strip()), body.strip())
+            yield Node("style", {VALUE: rules.replace(";}", "}")}, span=span, spans={VALUE: span}, lane="style")
+        else:
+            settings: dict[str, str] = {}
+            for name, _, value in (setting.partition(":") for setting in body.split()):
+                settings[name] = f"{settings[name]} {value}" if name in settings else value
+            yield Node("region", settings, span=span, key="id")
+
+
+def _mark_counters(cues: list[Node]) -> None:
+    """Give a `counter` field to the cues that lack one, or whose own follows on from neither neighbour's."""
+    odd = _out_of_run(cues)
+    if odd:
+        odd &= _out_of_run(sorted(cues, key=lambda cue: cue.fields["start"]))
+    for cue in odd:
+        cue.fields = {**cue.fields, "counter": cue.meta or MISSING}
+
+
+def _out_of_run(cues: list[Node]) -> set[Node]:
+    numbers = [-9, *(int(cue.meta or -5) for cue in cues), -9]
+    return {
+        cue
+        for cue, before, own, after in zip(cues, numbers, numbers[1:], numbers[2:], strict=False)
+        if before + 1 != own != after - 1 and (own < 0 or len(cues) > 1)
+    }

@@ -243,7 +243,7 @@ def _substance(items: Sequence[Any]) -> tuple[list[Any], bool]:
     found = [
         item
         for item in map(bare, items)
-        if (type(item) is Atom and item.kind not in ("break", "comment"))
+        if (isinstance(item, Atom) and item.kind not in ("break", "comment"))
         or (type(item) is str and item[0] not in "°|~" and unicodedata.category(item[0]) in ("So", "Sm"))
     ]
     return found, any(type(item) is Styled and "~" in item.marks for item in items)

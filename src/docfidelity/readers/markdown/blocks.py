@@ -1,0 +1,341 @@
+"""The blocks of a Markdown file, as nodes with exact places."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from docfidelity.core import FREE, VALUE, Node, Range, Severity, Source, Tokens, comment, squeeze
+from docfidelity.core.errors import UnreadableDocument
+from docfidelity.readers.data import OBJECT
+from docfidelity.readers.markdown.inline import Inlines
+from docfidelity.readers.markdown.parser import block_parser
+from docfidelity.readers.words import PARAGRAPH, Prose, Words
+from docfidelity.readers.yaml import read_yaml
+
+if TYPE_CHECKING:
+    from markdown_it.token import Token
+
+OPEN = "open"
+"""The `meta` of a code block whose fence is never closed."""
+
+_FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*+\n(?![ \t]*+\n)((?:.*+\n)*?)(?:\1|\.\.\.)[ \t]*+(?![^\n])")
+_TASK = re.compile(r"\[([ xX])\]\s+")
+_ALERT = re.compile(r"\[!(\w+)\][ \t]*(?:\n\s*|$)")
+_COMMENT = re.compile(r"<!--((?:[^-]++|-(?!->))*+)-->\s*+")
+_PIPE = re.compile(r"(?<!\\)\|")
+_PREFIX = re.compile(r"[\s>]*+")
+_EXACT_HTML = re.compile(r"(?i)<(?:pre|textarea|script)\b")
+
+
+class Lines(Tokens):
+    """Lines that are compared exactly, such as code."""
+
+    __slots__ = ()
+
+    def __str__(self) -> str:
+        return "\n".join(self.items)
+
+    def grade(self, removed: Sequence[Any], added: Sequence[Any]) -> Severity | None:
+        return Severity.MINOR if list(map(str.rstrip, removed)) == list(map(str.rstrip, added)) else Severity.CRITICAL
+
+
+class Findings(NamedTuple):
+    """The `meta` of a root: what `validate` needs to know, each with its place."""
+
+    fragments: list[tuple[str, Range]]
+    footnotes: list[tuple[str, Range]]
+    dangling: list[tuple[str, Range]]
+    open_fences: list[Node]
+    long_rows: list[Node]
+    text: str
+
+
+def settings(source: Source, span: Range, name: str) -> Node | None:
+    """Return a part of a file as a named node, if it is a YAML mapping."""
+    try:
+        node = read_yaml(source, span)
+    except UnreadableDocument:
+        return None
+    return node.replace(name=name) if node.kind == OBJECT else None
+
+
+class Page:
+    """One Markdown file. `text` stands in for the source's, with parts blanked out but every offset kept.
+
+    With `breaks` each line end in a paragraph counts, and with `steps` so does a list's being marked `*` or `1)`.
+    """
+
+    def __init__(
+        self, source: Source, prose: Prose, *, text: str | None = None, breaks: bool = False, steps: bool = False
+    ) -> None:
+        self.source, self.prose, self.steps = source, prose, steps
+        self.text = source.text if text is None else text
+        self.inlines = Inlines(prose, breaks)
+        self.front_matter, self.body = self._front_matter()
+        self.footnotes: list[Node] = []
+        self.open_fences: list[Node] = []
+        self.long_rows: list[Node] = []
+        self._definitions: dict[Range, tuple[str, dict[str, Any]]] = {}
+        # A link may come before its definition, and in another part.
+        self._whole = self._parse(self.body, len(self.text)) if "]:" in self.text else None
+
+    def blocks(self, start: int | None = None, end: int | None = None) -> list[Node]:
+        span = self.body if start is None else start, len(self.text) if end is None else end
+        part = self._whole if self._whole and span == (self.body, len(self.text)) else self._parse(*span)
+        return part.blocks()
+
+    def words(self, start: int, end: int) -> Words:
+        return self.inlines.words(self.text[start:end], range(start, end))
+
+    def root(self, children: Sequence[Node]) -> Node:
+        """Return the root of a document, once all of its blocks have been read."""
+        inlines = self.inlines
+        unused = [
+            Node("definition", fields, span=span, key="label", lane=FREE, weight=0.1)
+            for span, (label, found) in sorted(self._definitions.items())
+            if label not in inlines.used or inlines.references[label]["span"] != span
+            for fields in [{"label": label.lower(), "target": found["href"], "title": squeeze(found["title"]) or None}]
+        ]
+        front = [self.front_matter] if self.front_matter else []
+        meta = Findings(
+            inlines.fragments, inlines.footnotes, inlines.dangling, self.open_fences, self.long_rows, self.text
+        )
+        nodes = [*front, *children, *self.footnotes, *unused]
+        return Node("document", children=nodes, span=(0, len(self.text)), weight=0, meta=meta)
+
+    def _front_matter(self) -> tuple[Node | None, int]:
+        if not (found := _FRONT_MATTER.match(self.source.text)) or not found[2].strip():
+            return None, 0
+        node = settings(self.source, found.span(2), "front_matter") if found[1] == "---" else None
+        if node is None:
+            lines = list(re.finditer(r"(?m)^.*\S", self.source.text[: found.end(2)]))[1:]
+            value = Tokens((line[0] for line in lines), [line.span() for line in lines])
+            node = Node("front_matter", {VALUE: value})
+        return node.replace(span=found.span(), severity=Severity.MAJOR), found.end()
+
+    def _parse(self, start: int, end: int) -> _Part:
+        text, depth = self.text[start:end], self.source.limits.max_depth + 1
+        tokens: list[Token] = []
+        env: dict[str, Any] = {}
+        parser = block_parser(depth)
+        parser.block.parse(text + "\n" * (not text.endswith("\n")), parser, env, tokens)
+        part = _Part(self, tokens, [*accumulate((len(line) + 1 for line in text.split("\n")), initial=start)], end)
+        repeated = ((found["label"], found) for found in env.get("duplicate_refs", ()))
+        for label, found in (*env.get("references", {}).items(), *repeated):
+            found["span"] = part.span(found["map"])
+            self.inlines.references.setdefault(label, found)
+            if self.inlines.references[label]["span"][1] != found["span"][1] or self.inlines.references[label] is found:
+                self._definitions[found["span"]] = label, found
+        return part
+
+
+class _Part:
+    """Turns the parser's flat tokens into nodes. `lines` has the offset of each line."""
+
+    def __init__(self, page: Page, tokens: list[Token], lines: list[int], end: int) -> None:
+        self._page, self._text, self._tokens, self._lines, self._end = page, page.text, tokens, lines, end
+        self._at = 0
+
+    def blocks(self) -> list[Node]:
+        self._at = 0
+        return self._blocks(0)
+
+    def span(self, lines: Sequence[int] | None, floor: int = 0) -> Range:
+        """Return the place of some lines without the white space round them, starting no earlier than `floor`."""
+        assert lines is not None
+        start, end = max(floor, self._line(lines[0])), self._line(lines[1])
+        text = self._text[start:end]
+        return start + len(text) - len(text.lstrip()) if text.strip() else start, start + len(text.rstrip())
+
+    def _line(self, number: int) -> int:
+        return min(self._lines[min(number, len(self._lines) - 1)], self._end)
+
+    def _blocks(self, floor: int) -> list[Node]:
+        nodes: list[Node] = []
+        while self._at < len(self._tokens):
+            token = self._tokens[self._at]
+            self._at += 1
+            if token.nesting < 0:
+                break
+            if token.level + 1 > self._page.source.limits.max_depth:
+                self._page.source.check_depth(token.level + 1, self.span(token.map)[0])
+            for node in self._block(token, floor):
+                if (
+                    node.kind == "list"
+                    and nodes
+                    and nodes[-1].kind == "list"
+                    and nodes[-1].fields.keys() == node.fields.keys()
+                ):
+                    node = _continued(nodes.pop(), node)
+                nodes.append(node)
+        return nodes
+
+    def _block(self, token: Token, floor: int) -> Sequence[Node]:
+        kind = token.type
+        if kind == "paragraph_open":
+            words = self._inline()
+            return [Node(PARAGRAPH, children=words.sentences(), span=words.span, weight=0)] if words.items else []
+        span = self.span(token.map, floor)
+        if kind == "heading_open":
+            fields = {VALUE: self._inline(), "level": int(token.tag[1])}
+            marks = (
+                self._text.find(token.markup, *span) if token.markup[0] == "#" else self._text.rfind("\n", *span) + 1
+            )
+            level = marks, marks + len(token.markup) if token.markup[0] == "#" else span[1]
+            return [Node("heading", fields, span=span, spans={"level": level})]
+        if kind in ("bullet_list_open", "ordered_list_open"):
+            return [self._list(token, span, floor)]
+        if kind == "list_item_open":
+            return [self._item(token, span)]
+        if kind == "blockquote_open":
+            alert, place = self._opening(_ALERT)
+            children = self._blocks(self._text.find(">", *span) + 1)
+            return [Node("quote", {"alert": alert}, children, span, {"alert": place}, weight=0 if children else 0.1)]
+        if kind == "footnote_reference_open":
+            label = token.meta["label"].lower()
+            children = _hoisted(self._blocks(self._text.find("]:", *span) + 2))
+            self._page.footnotes.append(
+                Node("footnote", {"label": label}, children, span, key="label", weight=0, lane=FREE)
+            )
+            return []
+        if kind == "table_open":
+            return [self._table(token, span)]
+        if kind == "html_block":
+            return list(self._html(token, span))
+        if kind == "hr":
+            return [Node("rule", span=span, weight=0.1, meta=token.markup)]
+        return [self._code(token, span)]
+
+    def _places(self, content: str, lines: Sequence[int] | None) -> Sequence[int]:
+        """Return the offset of each character of some content, from which container marks may have been taken."""
+        assert lines is not None
+        start, end = self._line(lines[0]), self._line(lines[1])
+        if (at := self._text.rfind(content, start, end)) >= 0:
+            return range(at, at + len(content))
+        places: list[int] = []
+        for number, line in enumerate(content.split("\n"), lines[0]):
+            body, end = line.lstrip(), self._line(number + 1)
+            at = max(self._text.rfind(body, self._line(number), end), self._line(number))
+            places += [at] * (len(line) - len(body))
+            places += (min(n, self._end - 1) for n in range(at, at + len(body) + 1))
+        return places
+
+    def _inline(self) -> Words:
+        token = self._tokens[self._at]
+        self._at += 2
+        skipped = token.meta.get("skipped", 0)
+        return self._page.inlines.words(token.content[skipped:], self._places(token.content, token.map)[skipped:])
+
+    def _opening(self, pattern: re.Pattern[str]) -> tuple[str | None, Range]:
+        """Take a mark from the start of the paragraph that comes next, and return its name and its place."""
+        opening, *rest = self._tokens[self._at : self._at + 2]
+        if opening.type != "paragraph_open" or not (found := pattern.match(rest[0].content)):
+            return None, (0, 0)
+        rest[0].meta["skipped"] = found.end()
+        places = self._places(rest[0].content, rest[0].map)
+        return found[1].lower(), (places[0], places[found.end(1)] + 1)
+
+    def _list(self, token: Token, span: Range, floor: int) -> Node:
+        fields: dict[str, Any] = {"start": int(token.attrs.get("start", 1))} if token.tag == "ol" else {}
+        if self._page.steps and token.markup in "*)":
+            fields["stepwise"] = True
+        # A lost first item also changes the first number.
+        return Node("list", fields, self._blocks(floor), span, weight=0, derived={"start": "list"})
+
+    def _item(self, token: Token, span: Range) -> Node:
+        marker = token.info + token.markup
+        task, place = self._opening(_TASK)
+        children = _hoisted(self._blocks(self._text.find(marker, *span) + len(marker)))
+        node = Node("item", children=children, span=span, weight=0 if children else 0.1, meta=marker)
+        if task:
+            node.fields, node.spans = {"task": "done" if task == "x" else "open"}, {"task": place}
+        return node
+
+    def _table(self, token: Token, span: Range) -> Node:
+        assert token.map
+        first, last = token.map
+        aligns = []
+        while (inner := self._tokens[self._at]).type != "table_close":
+            aligns += [str(inner.attrs.get("style", ":none")).partition(":")[2]] if inner.type == "th_open" else []
+            self._at += 1
+        self._at += 1
+        rows = [self._row("row", self.span((n, n + 1)), len(aligns)) for n in range(first + 2, last)]
+        header = self._row("header", self.span((first, first + 1), span[0]), len(aligns))
+        fields = {"align": tuple(aligns) if set(aligns) != {"none"} else None}
+        return Node("table", fields, [header, *rows], span, {"align": self.span((first + 1, first + 2))}, weight=0)
+
+    def _row(self, kind: str, span: Range, columns: int) -> Node:
+        text = self._text
+        prefix = _PREFIX.match(text, *span)
+        start = prefix.end() if prefix and self._tokens[self._at - 1].level else span[0]
+        pipes = [found.start() for found in _PIPE.finditer(text, start, span[1])]
+        bounds = list(zip([start, *(pipe + 1 for pipe in pipes)], [*pipes, span[1]], strict=True))
+        bounds = bounds[1:] if pipes and pipes[0] == start else bounds
+        while len(bounds) > columns and not text[slice(*bounds[-1])].strip():
+            bounds.pop()
+        cells = [self._cell(*bound) for bound in (*bounds, *[(span[1], span[1])] * (columns - len(bounds)))]
+        row = Node(kind, children=cells, span=span)
+        if len(cells) > columns:
+            self._page.long_rows.append(row)
+        return row
+
+    def _cell(self, start: int, end: int) -> Node:
+        content = self._text[start:end]
+        places: Sequence[int] = range(start, end)
+        if "\\|" in content:
+            places = [at for at in places if not self._text.startswith("\\|", at)]
+            content = content.replace("\\|", "|")
+        lead = len(content) - len(content.lstrip())
+        words = self._page.inlines.words(content.strip(), places[lead:])
+        return Node("cell", {VALUE: words}, span=(start, end), spans={VALUE: (start, end)}, weight=0)
+
+    def _exact(self, content: str, first: int) -> Lines:
+        lines = content.removesuffix("\n").split("\n") if content else []
+        starts = [self._line(n) for n in range(first, first + len(lines) + 1)]
+        ends = [end - (self._text[end - 1] == "\n") for end in starts[1:]]
+        return Lines(lines, [(start, max(start, end)) for start, end in zip(starts, ends, strict=False)])
+
+    def _code(self, token: Token, span: Range) -> Node:
+        assert token.map
+        fenced = token.type == "fence"
+        lines = self._exact(token.content, token.map[0] + fenced)
+        node = Node("code", {"info": squeeze(token.info) or None, VALUE: lines}, span=span, spans={VALUE: span})
+        if not fenced:
+            node.span = self._line(token.map[0]), span[1]
+        elif token.map[1] - token.map[0] < len(lines.items) + 2:
+            node.meta = OPEN
+            self._page.open_fences.append(node)
+        return node
+
+    def _html(self, token: Token, span: Range) -> Iterator[Node]:
+        assert token.map
+        content = token.content.strip()
+        if _EXACT_HTML.search(content):
+            yield Node("html", {VALUE: self._exact(token.content, token.map[0])}, span=span)
+            return
+        places, at = self._places(content, token.map), 0
+        while found := _COMMENT.match(content, at):
+            yield comment(found[1], (places[at], places[found.end(1) + 2] + 1))
+            at = found.end()
+        if rest := content[at:]:
+            items, edges = self._page.prose.scan(rest, at)
+            words = Words(items, [places[edge - n % 2] + n % 2 for n, edge in enumerate(edges)], self._page.prose)
+            yield Node("html", {VALUE: words}, span=words.span)
+
+
+def _hoisted(blocks: list[Node]) -> list[Node]:
+    return [*blocks[0].children, *blocks[1:]] if blocks and blocks[0].kind == PARAGRAPH else blocks
+
+
+def _continued(first: Node, second: Node) -> Node:
+    """Return two lists that only another mark parts as one, in which that place is one small difference."""
+    assert first.span and second.span
+    head, *rest = second.children
+    assert isinstance(first.children, list)
+    fields = {**head.fields, "restart": second.fields.get("start", True)}
+    first.children += [head.replace(fields=fields), *rest]
+    first.span = first.span[0], second.span[1]
+    return first

@@ -1,0 +1,116 @@
+"""What a domain that reads Markdown gives to its `Format`."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Hashable, Iterator
+from urllib.parse import unquote
+
+from docfidelity.core import VALUE, Breach, Difference, Node, Range, Severity, show, squeeze
+from docfidelity.readers import reflow
+from docfidelity.readers.markdown.blocks import OPEN, Findings
+from docfidelity.readers.markdown.inline import Link
+from docfidelity.readers.markdown.outline import renest
+from docfidelity.readers.words import Atom, Words, bare
+from docfidelity.readers.yaml import fold_aliases
+
+MAJOR = frozenset({"sentence", "item", "row", "header", "heading", "html", "footnote", "list", "quote"})
+MINOR = frozenset({"table.align", "item.restart", "rule", "definition", "definition.*"})
+
+_ANCHOR = re.compile(r"""\b(?:id|name)\s*=\s*["']?([^\s"'>]+)|\{\s*:?\s*#([^\s}]+)""")
+
+
+def align(old: Node, new: Node) -> tuple[Node, Node]:
+    return reflow.align(*renest(old, new))
+
+
+def review(differences: list[Difference]) -> list[Difference]:
+    return _fold_open_fence(reflow.review(_at_definitions(fold_aliases(differences))))
+
+
+def _at_definitions(differences: list[Difference]) -> list[Difference]:
+    """Tell the change of a reference's target once, where the target is written."""
+    groups: dict[Hashable, list[Difference]] = {}
+    for found in differences:
+        key: Hashable = found
+        if (written := _definition(found.before)) and _same_text(found):
+            now = _definition(found.after) or _where_it_stood(found, written)
+            found.old, found.new = found.old._replace(span=written), found.new._replace(span=now)
+            found.severity, key = Severity.MAJOR, (found.old.source, written)
+        groups.setdefault(key, []).append(found)
+    return [first.absorb(rest, counted=False) for first, *rest in groups.values()]
+
+
+def _definition(items: object) -> Range | None:
+    links = [bare(item) for item in items if isinstance(bare(item), Link)] if type(items) is tuple else []
+    return links[0].definition if len(links) == 1 else None
+
+
+def _same_text(found: Difference) -> bool:
+    return squeeze(found.old.text or "") == squeeze(found.new.text or "")
+
+
+def _where_it_stood(found: Difference, written: Range) -> Range:
+    """Return the start of the edited line that follows a lost definition."""
+    old, new = found.old.source.text, found.new.source.text
+    following = old[written[1] :][:200].strip().partition("\n")[0]
+    at = new.rfind(following) if following else -1
+    return (len(new), len(new)) if at < 0 else (at, at)
+
+
+def _fold_open_fence(differences: list[Difference]) -> list[Difference]:
+    """A fence that is no longer closed swallows the rest of its file: that is one fault, where it opens."""
+    for found in differences:
+        code, span = found.new.node, found.new.node and found.new.node.span
+        if not (code and span and code.kind == "code" and found.old.node and found.old.node.span):
+            continue
+        source, start = found.new.source, found.old.node.span[0]
+        if code.meta == OPEN and found.old.node.meta != OPEN and span[1] >= len(source.text.rstrip()):
+            inside = {one for one in differences if one.new.source is source and one.old.position >= start}
+            if len(inside) > 1:
+                message = f"the code fence on line {source.line_at(span[0])} is never closed"
+                found.absorb((one for one in differences if one in inside), message)
+                return [one for one in differences if one is found or one not in inside]
+    return differences
+
+
+def validate(root: Node) -> Iterator[Breach]:
+    """Yield the broken invariants of a tree from `Page.root`."""
+    findings = root.meta
+    if not isinstance(findings, Findings):
+        return
+    for node in findings.open_fences:
+        opening = node.span and (node.span[0], node.span[0] + 3)
+        yield Breach("fence-closed", "a code fence is never closed", node, span=opening)
+    for node in findings.long_rows:
+        yield Breach("row-width", "a row has more cells than its table has columns", node, warning=True)
+    for label, span in findings.dangling:
+        yield Breach("reference-defined", f"the link reference [{label}] is not defined", root, warning=True, span=span)
+    labels = {node.fields["label"] for node in root.children if node.kind == "footnote"}
+    for label, span in findings.footnotes:
+        if label not in labels:
+            yield Breach("footnote-defined", f"the footnote [^{label}] is not defined", root, warning=True, span=span)
+    anchors = _anchors(root, findings.text) if findings.fragments else set()
+    for fragment, span in findings.fragments:
+        if unquote(fragment).lower() not in anchors:
+            yield Breach("fragment-exists", f"no heading is named #{fragment}", root, warning=True, span=span)
+
+
+def _anchors(root: Node, text: str) -> set[str]:
+    """Return the names that GitHub gives the headings, and those that the author gave to any place."""
+    anchors = {"", "top", *((found[1] or found[2]).lower() for found in _ANCHOR.finditer(text))}
+    seen: Counter[str] = Counter()
+    for heading in root.walk("heading"):
+        slug = re.sub(r"[^\w -]", "", _title(heading.fields[VALUE]).lower()).replace(" ", "-")
+        anchors.add(f"{slug}-{seen[slug]}" if seen[slug] else slug)
+        seen[slug] += 1
+    return anchors
+
+
+def _title(words: Words) -> str:
+    parts = []
+    for n, item in enumerate(map(bare, words.items)):
+        parts.append(" " * (n > 0 and words.edges[2 * n] != words.edges[2 * n - 1]))
+        parts.append("" if isinstance(item, Atom) and item.kind not in ("code", "url") else show(item))
+    return "".join(parts).strip()

@@ -1,0 +1,191 @@
+"""Inline Markdown as `Words`. The edges of a token take in the marks beside it, so that it can be spliced."""
+
+from __future__ import annotations
+
+import re
+from array import array
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from docfidelity.core import Range, squeeze
+from docfidelity.readers.markdown.parser import inline_parser
+from docfidelity.readers.words import Atom, Prose, Styled, Words
+
+if TYPE_CHECKING:
+    from markdown_it.token import Token
+
+_MARKUP = re.compile(r"[\\`*_~\[<&]|  \n|://")
+_URL = re.compile(r"""\bhttps?://[^\s<>"'\u2000-\U0010ffff]*[^\s<>"'\u2000-\U0010ffff.,;:!?)\]*_]""")
+_DANGLING = re.compile(r"(?<![\w\]])\[[^\[\]]++\]\[([^\[\]]++)\]")
+_MARKS = {"em": "*", "strong": "**", "s": "~", "link": "^"}
+_STAND_IN = "\ufffc "
+
+
+class Link(Atom):
+    """The target of a link, or an image. `definition` is where a reference's target is written."""
+
+    definition: Range | None = None
+
+
+class Inlines:
+    """Reads the inline content of one file. With `breaks`, every line end is a hard break."""
+
+    def __init__(self, prose: Prose, breaks: bool) -> None:
+        self.prose = prose
+        self.breaks = breaks
+        self.references: dict[str, dict[str, Any]] = {}
+        self.used: set[str] = set()
+        # What the file points to, for the invariants.
+        self.fragments: list[tuple[str, Range]] = []
+        self.footnotes: list[tuple[str, Range]] = []
+        self.dangling: list[tuple[str, Range]] = []
+
+    def words(self, content: str, places: Sequence[int]) -> Words:
+        """Read some content, given the offset in the source of each of its characters."""
+        if type(places) is range and not _MARKUP.search(content) and not (self.breaks and "\n" in content):
+            return self.prose.words(content, places.start)
+        parser = inline_parser()
+        shown = _Shown(content, places, self)
+        for token in parser.inline.parse(content, parser, {"references": self.references}, []):
+            shown.take(token)
+        return shown.words()
+
+
+class _Shown:
+    """The text as a reader sees it, with the place and the style of each character."""
+
+    def __init__(self, content: str, places: Sequence[int], inlines: Inlines) -> None:
+        self._content, self._places, self._inlines = content, places, inlines
+        self._text: list[str] = []
+        self._starts: list[int] = []
+        self._ends: list[int] = []
+        self._styles: list[str] = []
+        self._atoms: dict[int, Atom] = {}
+        self._open: list[str] = []
+        self._style = ""
+        self._link: Token | None = None
+        self._lead: int | None = None
+        self._at = 0
+
+    def take(self, token: Token) -> None:
+        kind = token.type
+        if kind == "text":
+            if token.content and not (self._link and self._link.markup == "autolink"):
+                self._verbatim(token.content)
+        elif kind == "text_special":
+            self._add(token.content, *self._find(token.markup))
+        elif kind in ("softbreak", "hardbreak"):
+            start, end = self._at, self._find("\n")[1]
+            if kind == "hardbreak" or self._inlines.breaks:
+                self._atom(Atom("break", "\\"), start, end)
+            else:
+                self._add(" ", start, end)
+        elif kind == "html_inline":
+            note = token.content.startswith("<!--")
+            text = f"<!-- {squeeze(token.content[4:-3])} -->" if note else squeeze(token.content)
+            self._atom(Atom("comment" if note else "html", text), *self._find(token.content))
+        elif token.nesting:
+            self._mark(token, _MARKS[kind.rpartition("_")[0]])
+        elif token.map:
+            self._element(token, *token.map)
+
+    def _element(self, token: Token, start: int, end: int) -> None:
+        if token.type == "image":
+            parts = (child.content or " " * child.type.endswith("break") for child in token.children or ())
+            self._atom(self._target(token, "image", f"![{squeeze(''.join(parts))}]", start, end), start, end)
+        elif token.type == "footnote":
+            self._inlines.footnotes.append((token.content.lower(), self._span(start, end)))
+            self._atom(Atom("footnote", f"[^{token.content.lower()}]"), start, end)
+        else:
+            self._atom(Atom("code", f"`{token.content}`"), start, end)
+
+    def _mark(self, token: Token, mark: str) -> None:
+        if token.nesting > 0:
+            start, _ = self._find(token.markup if mark != "^" else "<" if token.markup else "[")
+            self._lead = start if self._lead is None else self._lead
+            self._link = token if mark == "^" else self._link
+            self._open.append(mark)
+        elif mark in self._open:
+            self._open.remove(mark)
+        self._style = "".join(sorted(set(self._open)))
+        if token.nesting > 0:
+            return
+        if mark != "^":
+            end = self._find(token.markup)[1]
+            if self._ends:
+                self._ends[-len(_STAND_IN) if self._text[-1] == _STAND_IN else -1] = end
+        elif self._link and token.map:
+            opening, self._link = self._link, None
+            if opening.markup:
+                url = self._content[token.map[0] + 1 : token.map[1] - 1]
+                self._atom(Atom("url", url), *token.map)
+            else:
+                self._atom(self._target(opening, "target", "", *token.map), self._at, token.map[1])
+
+    def _target(self, token: Token, kind: str, text: str, start: int, end: int) -> Link:
+        target, title = str(token.attrs.get("href", token.attrs.get("src"))), squeeze(str(token.attrs.get("title", "")))
+        link = Link(kind, f'{text}({target} "{title}")' if title else f"{text}({target})")
+        if label := token.meta.get("label"):
+            self._inlines.used.add(label)
+            link.definition = self._inlines.references[label]["span"]
+        if target.startswith("#"):
+            self._inlines.fragments.append((target[1:], self._span(start, end)))
+        return link
+
+    def _find(self, text: str) -> Range:
+        start = self._content.find(text, self._at)
+        start = min(self._at, len(self._content) - 1) if start < 0 else start
+        self._at = min(start + len(text), len(self._content))
+        return start, self._at
+
+    def _span(self, start: int, end: int) -> Range:
+        return self._places[start], self._places[max(start, end - 1)] + 1
+
+    def _verbatim(self, text: str) -> None:
+        start, end = self._find(text)
+        if end - start < len(text):
+            self._add(text, start, end)
+            return
+        if "][" in text:
+            found = _DANGLING.finditer(self._content, start, end)
+            self._inlines.dangling += [(one[1], self._span(*one.span())) for one in found]
+        self._extend(text, range(start, end), range(start + 1, end + 1))
+
+    def _atom(self, atom: Atom, start: int, end: int) -> None:
+        self._atoms[len(self._starts)] = atom
+        self._add(_STAND_IN, start, end)
+        self._at = end
+
+    def _add(self, text: str, start: int, end: int) -> None:
+        self._extend(text, [start] * len(text), [end] * len(text))
+
+    def _extend(self, text: str, starts: Sequence[int], ends: Sequence[int]) -> None:
+        first = len(self._starts)
+        self._text.append(text)
+        self._starts += starts
+        self._ends += ends
+        self._styles += [self._style] * len(text)
+        if self._lead is not None and text:
+            self._starts[first], self._lead = self._lead, None
+
+    def words(self) -> Words:
+        text, atoms, styles = "".join(self._text), self._atoms, self._styles
+        if "://" in text:
+            text = _URL.sub(self._url, text)
+        items, edges = self._inlines.prose.scan(text)
+        firsts, lasts = edges[::2], edges[1::2]
+        if atoms:
+            items = [atoms.get(first, item) for first, item in zip(firsts, items, strict=True)]
+        if any(styles):
+            marks = (max(styles[first:last]) for first, last in zip(firsts, lasts, strict=True))
+            items = [Styled(mark, item) if mark else item for mark, item in zip(marks, items, strict=True)]
+        places, starts, ends = self._places, self._starts, self._ends
+        edges[::2] = [places[starts[first]] for first in firsts]
+        edges[1::2] = [places[ends[last - 1] - 1] + 1 for last in lasts]
+        return Words(items, array("q", edges), self._inlines.prose)
+
+    def _url(self, found: re.Match[str]) -> str:
+        """Make one token of a bare address, as if it stood in angle brackets."""
+        self._atoms[found.start()] = Atom("url", found[0])
+        self._ends[found.start()] = self._ends[found.end() - 1]
+        return _STAND_IN.ljust(len(found[0]))

@@ -59,8 +59,9 @@ class Dialect:
     weights: Mapping[str, float] = attrs.field(factory=dict)
     """An element listed with a weight above 0 is a record, and the unlisted ones in it are its parts.
 
-    Outside every record, a leaf weighs 1 and a container 0.
+    Outside every record, a leaf weighs `leaf_weight` and a container 0.
     """
+    leaf_weight: float = 1
     unordered: Collection[str] = ()
     """The elements whose children keep their order only among those of one name, and not even that with a key."""
     lanes: Mapping[str, Hashable] = attrs.field(factory=dict)

@@ -9,8 +9,9 @@ from __future__ import annotations
 
 import codecs
 import re
+import weakref
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
-from functools import partial
+from types import MethodType
 from typing import Any
 
 from lxml import etree
@@ -24,7 +25,7 @@ _SPACES = re.compile(r"[ \t\n\r]+")
 _UNEVEN = re.compile(r"[\t\n\r]|  ")
 _WORD = re.compile(rf"""{QUOTED}|[\w.:#-]+|\S""")
 _XML_SPACE = f"{{{XML_NAMESPACE}}}space"
-_RESERVED = frozenset({"comment", "opaque", "invalid"})  # kinds that mean something to the engine
+_RESERVED = frozenset({"comment", "opaque", "invalid", "no-space"})  # kinds that mean something else
 _UNDECLARED = "(undeclared)"
 _SPARSEST_PROSE = 20  # children to one run of text; beyond it, the text is a stray among records
 _Type = Callable[[str], Value] | None
@@ -68,7 +69,8 @@ class Converter:
         self._usual = frozenset(self._prefixes.values())
         self._plans: dict[str, _Plan] = {}
         self._spaced = "xml:space" in xml.text
-        self._spans = self.spans  # one bound method for all nodes
+        # All nodes share one bound method. A strong reference would be a cycle, which keeps lxml's tree in memory.
+        self._spans = weakref.ref(self.spans)
 
     def document(self) -> Node:
         """Return the tree of the whole file."""
@@ -97,6 +99,14 @@ class Converter:
         parent = element.getparent()
         above = None if parent is None else self._plan(parent)
         return self._element(element, self._plan(element), above, part, False, children)
+
+    def strays(self, element: Element) -> Iterator[Node]:
+        """Yield the text among an element's children, for a reader that expects none but must not lose it."""
+        if text_of(element).strip(BLANK):
+            texts = [element.text, *(child.tail for child in element)]
+            for text, span in zip(texts, self.xml.gaps(element), strict=True):
+                if words := collapse(text or ""):
+                    yield Node("text", {VALUE: words}, span=self.xml.trimmed(span), name="text")
 
     def spans(self, element: Element) -> dict[str, Range]:
         """Return the place of each field of an element's node."""
@@ -166,8 +176,10 @@ class Converter:
         elif given is None:
             children = self._children(element, plan, part if weight is None else part or weight > 0, inline)
         if weight is None:
-            weight = 1 if leaf and not part else 0
-        span, spans = self.xml.span(element), partial(self._spans, element)
+            weight = self.dialect.leaf_weight if leaf and not part else 0
+        if (locate := self._spans()) is None:
+            self._spans = weakref.ref(locate := self.spans)
+        span, spans = self.xml.span(element), MethodType(locate, element)  # a quarter of a partial's memory
         return Node(
             plan.kind, fields, children, span, spans, plan.key, plan.label, weight, True, plan.lane, plan.severity
         )
@@ -234,7 +246,9 @@ class Converter:
             if text and (text != " " or not between):
                 weight = 0 if part or not text.strip() else 1
                 place = span if prose and (exact or not weight) else self.xml.trimmed(span)
-                yield Node("text", {VALUE: text}, span=place, spans={VALUE: span if prose else place}, weight=weight)
+                spans = {VALUE: span if prose else place}
+                # The name tells a run from an element that is called text.
+                yield Node("text", {VALUE: text}, span=place, spans=spans, name="text", weight=weight)
             elif prose and between and not text:
                 yield Node("no-space", span=span, weight=0, severity=Severity.MINOR)
             if n < last and (node := self._node(children[n], plan, part, inside)):

@@ -82,7 +82,9 @@ def parse(source: Source, doctype: Doctype | None) -> tuple[etree._Element, list
             if error.type_name not in _TOLERATED and not error.type_name.startswith("DTD_"):
                 raise _refusal(source, error)
         if root is not None:
-            return root, faults + list(dict.fromkeys(_plain(error.message) for error in errors))
+            return root, faults + list(
+                dict.fromkeys(_plain(error.message) for error in errors if error.type_name in _TOLERATED)
+            )
     raise source.error("not well-formed XML", 0)
 
 

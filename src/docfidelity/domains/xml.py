@@ -1,0 +1,118 @@
+"""XML of any vocabulary.
+
+What the XML specification leaves open carries no meaning: the declaration, attribute order, quotes, prefixes, entities,
+CDATA and `<a/>` for `<a></a>`. Nor does indentation, or how running text is wrapped, unless `xml:space` preserves it.
+Nothing is known of the vocabulary, so elements keep their order and every value is text.
+"""
+
+from __future__ import annotations
+
+import re
+import textwrap
+from collections.abc import Iterator
+
+from docfidelity.core import VALUE, Breach, Difference, Format, Node, Range, Severity, Source, show
+from docfidelity.readers.xml import (
+    Converter,
+    Dialect,
+    Element,
+    Xml,
+    markup_breaches,
+    repeated,
+    root_name,
+    text_of,
+    verbatim,
+)
+
+_KEYS = ("@id", "@xml:id", "@ID", "@Id", "@android:id", "@key", "@name", "@Name", "@android:name", "@Include")
+_LEAF_KEYS = ("id", "artifactId", "guid", "loc", "name")
+# The paragraphs and listings of XHTML, DocBook, DITA, JATS and TEI.
+_PARAGRAPHS = frozenset({"p", "para", "simpara", "h1", "h2", "h3", "h4", "h5", "h6"})
+_LISTINGS = ("pre", "programlisting", "screen", "literallayout", "codeblock", "preformat", "textarea")
+_QUALIFIED = re.compile(r"(?<![\w.-])([^\W\d][\w.-]*+):(?=[^\W\d]|\*)")
+_DIGITS = re.compile(r"[-+]?\d+(?:[.,]\d+)*")
+
+
+def _read(source: Source) -> Node:
+    return Converter(Xml(source), _DIALECT).document()
+
+
+def _finish(converter: Converter, element: Element, node: Node) -> Node:
+    fields = dict(node.fields)
+    if VALUE in fields and _is_data(element, node) and not converter.preserves_space(element):
+        fields[VALUE] = _unindented(text_of(element)) or None
+    if any(":" in value for value in fields.values() if value):
+        _bind_prefixes(converter, element, node, fields)
+    node.fields = fields
+    leaves = {child.kind for child in node.children if not child.children}
+    node.key = next((k for k in _KEYS if k in fields), None) or next((k for k in _LEAF_KEYS if k in leaves), None)
+    if leaves and not node.weight and any(name.startswith("@") for name in fields):
+        node.weight = 1
+    return node
+
+
+def _is_data(element: Element, node: Node) -> bool:
+    """Whether an element's text stands alone, so that its spacing may count."""
+    if node.kind in _PARAGRAPHS or node.kind in _LISTINGS:
+        return False
+    if (parent := element.getparent()) is None:
+        return True
+    previous = element.getprevious()
+    return not f"{(parent.text if previous is None else previous.tail) or ''}{element.tail or ''}".strip()
+
+
+def _unindented(text: str) -> str:
+    """Remove the indentation that a writer adds when it puts text on lines of its own."""
+    if "\n" not in text:
+        return text
+    first, *lines = (line.rstrip(" \t") for line in text.split("\n"))
+    rest = textwrap.dedent("\n".join(lines))
+    return f"{first}\n{rest}".strip("\n")
+
+
+def _bind_prefixes(converter: Converter, element: Element, node: Node, fields: dict[str, str | None]) -> None:
+    """A value such as `xs:int`, or an XPath, means what its prefixes stand for."""
+    found: dict[str, Range | None] = {}
+    for name, value in list(fields.items()):
+        prefixes = _QUALIFIED.findall(value) if value and not name.startswith("xmlns") else []
+        declared = element.nsmap if prefixes else {}
+        for prefix in filter(declared.__contains__, prefixes):
+            if value and name != VALUE and re.fullmatch(rf"{re.escape(prefix)}:[\w.-]+", value):
+                fields[name], field = f"ns:{value.partition(':')[2]}", f"xmlns:{name}"
+            else:
+                field = f"xmlns:{prefix}"
+            fields[field], found[field] = str(declared[prefix]), converter.xml.namespace_span(element, prefix)
+    if found:
+        node.spans = lambda: converter.spans(element) | {name: span for name, span in found.items() if span}
+
+
+def _grade(found: Difference) -> Severity | None:
+    if found.field is None or found.node.weight == 0.1 or found.field.startswith("xmlns"):
+        return None
+    before, after = show(found.before), show(found.after)
+    if _DIGITS.findall(before) != _DIGITS.findall(after):
+        return Severity.CRITICAL
+    present = found.field == VALUE or None not in (found.before, found.after)
+    return Severity.MINOR if present and before.split() == after.split() else None
+
+
+def _validate(root: Node) -> Iterator[Breach]:
+    yield from markup_breaches(root)
+    yield from repeated(root.walk(), "@xml:id", "unique-id")
+
+
+def _sniff(source: Source) -> float:
+    if source.head.lstrip().startswith("<?xml"):
+        return 0.55
+    name = root_name(source)
+    return 0.5 if name and re.search(rf"[/:]{re.escape(name)}\s*>|/>", source.text.rstrip()[-200:]) else 0
+
+
+_DIALECT = Dialect(
+    generic=True,
+    types=dict.fromkeys(_LISTINGS, verbatim),
+    mixed=_PARAGRAPHS,
+    finish={"*": _finish},
+)
+
+DOMAIN = Format("xml", _read, grade=_grade, validate=_validate, sniff=_sniff, minor={"doctype", "doctype.*"})

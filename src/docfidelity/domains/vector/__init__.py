@@ -1,0 +1,81 @@
+"""SVG drawings, plain or gzipped.
+
+XML layout carries no meaning, nor does the spelling of numbers, colours, paths, transforms and CSS. An inline
+declaration is the same as a presentation attribute unless a style sheet competes. Sibling order is paint order.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from urllib.parse import unquote
+
+from docfidelity.core import VALUE, Breach, Difference, Format, Node, Severity, Source, show
+from docfidelity.domains.vector.elements import DRAWN, EDITORS, read_svg
+from docfidelity.domains.vector.geometry import PathData
+from docfidelity.readers.archives import gunzip, is_gzip
+from docfidelity.readers.xml import markup_breaches, repeated, root_name
+
+_REFERENCE = re.compile(r"""url\(["']?#([^"')]+)""")
+_NUMBER = re.compile(r"[-−]?\d+(?:[.,]\d+)*")
+_NOTES = (*(f"{prefix}:" for prefix in EDITORS.values()), "xmlns:")
+
+
+def _read(source: Source) -> Node:
+    if is_gzip(source):
+        inner = gunzip(source)
+        return read_svg(inner).replace(source=inner)
+    if source.binary:
+        raise source.error("neither SVG nor gzipped SVG")
+    return read_svg(source)
+
+
+def _grade(found: Difference) -> Severity | None:
+    if found.field and found.field.startswith(_NOTES) and found.field != "xmlns:xlink":
+        return Severity.MINOR
+    if found.node.severity or not (found.place.ancestor("text") or found.place.ancestor("flowRoot")):
+        return None
+    if found.field == VALUE:
+        before, after = show(found.before), show(found.after)
+        if found.node.kind not in ("title", "desc") and _NUMBER.findall(before) != _NUMBER.findall(after):
+            return Severity.CRITICAL
+        return Severity.MINOR if before.split() == after.split() else None
+    if found.field is None and found.node.kind == "text" and not found.node.children:
+        return Severity.MINOR if found.node.fields.keys() == {VALUE} and not found.node.get(VALUE).strip() else None
+    return None
+
+
+def _validate(root: Node) -> Iterator[Breach]:
+    yield from markup_breaches(root)
+    nodes = list(root.walk())
+    yield from repeated(nodes, "id", "unique-id")
+    ids = {node.fields.get("id") for node in nodes}
+    for node in nodes:
+        for name, value in node.fields.items():
+            if type(value) is PathData:
+                if value.fault:
+                    message = f"the path data cannot be read from {value.fault[:30]!r} on"
+                    yield Breach("path-data", message, node, span=node.field_spans().get(name))
+            elif isinstance(value, str) and "#" in value and name != VALUE and not value.startswith("data:"):
+                linked = value[0] == "#" and name.endswith("href") and not value.startswith(("#svgView", "#xpointer"))
+                for target in [value[1:]] if linked else _REFERENCE.findall(value):
+                    if target and target not in ids and unquote(target) not in ids:
+                        span = node.field_spans().get(name)
+                        yield Breach("reference-resolves", f"no element has the id {target}", node, span=span)
+
+
+def _sniff(source: Source) -> float:
+    return 0.95 if root_name(source) == "svg" else 0
+
+
+DOMAIN = Format(
+    "vector",
+    _read,
+    binary=True,
+    critical={*DRAWN, "tspan", "textPath"},
+    major={"rule", "at-rule", "opaque"},
+    minor={"doctype", "doctype.*", "declaration", "declaration.*", "svg.version"},
+    grade=_grade,
+    validate=_validate,
+    sniff=_sniff,
+)

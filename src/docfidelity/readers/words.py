@@ -15,6 +15,7 @@ can grade them with `PROSE.grade(removed, added)`.
 from __future__ import annotations
 
 import re
+import sys
 import unicodedata
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
@@ -106,9 +107,11 @@ class Words(Tokens):
         return self._hash
 
     def __str__(self) -> str:
-        edges = self.edges
-        gaps = (" " if n and edges[2 * n] != edges[2 * n - 1] else "" for n in range(len(self.items)))
-        return "".join(gap + show(bare(item)) for gap, item in zip(gaps, self.items, strict=True))
+        parts = []
+        for n, item in enumerate(map(bare, self.items)):
+            if not (isinstance(item, Atom) and item.kind == "target"):
+                parts.append(" " * (n > 0 and self.edges[2 * n] != self.edges[2 * n - 1]) + show(item))
+        return "".join(parts)
 
     @property
     def spans(self) -> Sequence[Range] | None:
@@ -252,7 +255,7 @@ def _substance(items: Sequence[Any]) -> tuple[list[Any], bool]:
 def _scan(text: str, start: int) -> tuple[list[Any], list[int]]:
     plain = text.isascii()
     parts = (_ASCII_TOKEN if plain else _TOKEN).split(text)
-    items = parts[1::2]
+    items = list(map(sys.intern, parts[1::2]))
     if _VARIANT.search(text):
         items = [item if item[0].isalnum() else _folded(item) for item in items]
     if not plain and not unicodedata.is_normalized("NFC", text):
@@ -294,6 +297,8 @@ def _emphasised(items: list[Any], edges: list[int]) -> tuple[list[Any], list[int
 def _sentence_starts(items: Sequence[Any], edges: Sequence[int]) -> Iterator[int]:
     """Yield where each sentence but the first starts. White space counts only where wrapping cannot change it."""
     count, done = len(items), 0
+    if Styled not in map(type, items) and _STOPS.isdisjoint(items[:-1]):
+        return
     for n in [n for n, item in enumerate(items) if item in _STOPS or (type(item) is Styled and item.item in _STOPS)]:
         if n < done:
             continue

@@ -21,7 +21,9 @@ if TYPE_CHECKING:
 OPEN = "open"
 """The `meta` of a code block whose fence is never closed."""
 
+_WINDOW = 20_000  # the parser's tokens take fifty times the memory of their text, so it gets a piece at a time
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*+\n(?![ \t]*+\n)((?:.*+\n)*?)(?:\1|\.\.\.)[ \t]*+(?![^\n])")
+_DERIVED = {"start": "list"}  # a lost first item also changes the first number
 _TASK = re.compile(r"\[([ xX])\]\s+")
 _ALERT = re.compile(r"\[!(\w+)\][ \t]*(?:\n\s*|$)")
 _COMMENT = re.compile(r"<!--((?:[^-]++|-(?!->))*+)-->\s*+")
@@ -83,9 +85,21 @@ class Page:
         self._whole = self._parse(self.body, len(self.text)) if "]:" in self.text else None
 
     def blocks(self, start: int | None = None, end: int | None = None) -> list[Node]:
-        span = self.body if start is None else start, len(self.text) if end is None else end
-        part = self._whole if self._whole and span == (self.body, len(self.text)) else self._parse(*span)
-        return part.blocks()
+        start, end = self.body if start is None else start, len(self.text) if end is None else end
+        if self._whole:
+            whole = (start, end) == (self.body, len(self.text))
+            return (self._whole if whole else self._parse(start, end)).blocks()
+        nodes: list[Node] = []
+        window = _WINDOW
+        while start < end:
+            stop = self.text.find("\n\n", start + window, end) + 1 or end
+            part = self._parse(start, stop)
+            resume = end if stop == end else part.drop_last()
+            window = _WINDOW if resume > start else 4 * (stop - start)
+            for node in part.blocks():
+                _append(nodes, node)
+            start = resume
+        return nodes
 
     def words(self, start: int, end: int) -> Words:
         return self.inlines.words(self.text[start:end], range(start, end))
@@ -143,6 +157,14 @@ class _Part:
         self._at = 0
         return self._blocks(0)
 
+    def drop_last(self) -> int:
+        """Forget the last block, which may go on beyond this part, and return where it starts."""
+        while self._tokens:
+            token = self._tokens.pop()
+            if token.level == 0 and token.map:
+                return self._line(token.map[0])
+        return self._lines[0]
+
     def span(self, lines: Sequence[int] | None, floor: int = 0) -> Range:
         """Return the place of some lines without the white space round them, starting no earlier than `floor`."""
         assert lines is not None
@@ -163,14 +185,7 @@ class _Part:
             if token.level + 1 > self._page.source.limits.max_depth:
                 self._page.source.check_depth(token.level + 1, self.span(token.map)[0])
             for node in self._block(token, floor):
-                if (
-                    node.kind == "list"
-                    and nodes
-                    and nodes[-1].kind == "list"
-                    and nodes[-1].fields.keys() == node.fields.keys()
-                ):
-                    node = _continued(nodes.pop(), node)
-                nodes.append(node)
+                _append(nodes, node)
         return nodes
 
     def _block(self, token: Token, floor: int) -> Sequence[Node]:
@@ -242,8 +257,7 @@ class _Part:
         fields: dict[str, Any] = {"start": int(token.attrs.get("start", 1))} if token.tag == "ol" else {}
         if self._page.steps and token.markup in "*)":
             fields["stepwise"] = True
-        # A lost first item also changes the first number.
-        return Node("list", fields, self._blocks(floor), span, weight=0, derived={"start": "list"})
+        return Node("list", fields, self._blocks(floor), span, weight=0, derived=_DERIVED)
 
     def _item(self, token: Token, span: Range) -> Node:
         marker = token.info + token.markup
@@ -330,12 +344,13 @@ def _hoisted(blocks: list[Node]) -> list[Node]:
     return [*blocks[0].children, *blocks[1:]] if blocks and blocks[0].kind == PARAGRAPH else blocks
 
 
-def _continued(first: Node, second: Node) -> Node:
-    """Return two lists that only another mark parts as one, in which that place is one small difference."""
-    assert first.span and second.span
-    head, *rest = second.children
-    assert isinstance(first.children, list)
-    fields = {**head.fields, "restart": second.fields.get("start", True)}
-    first.children += [head.replace(fields=fields), *rest]
-    first.span = first.span[0], second.span[1]
-    return first
+def _append(nodes: list[Node], node: Node) -> None:
+    """Add a block. Two lists that only another mark parts become one, in which that place is a small difference."""
+    last = nodes[-1] if nodes else node
+    if last is node or not last.kind == node.kind == "list" or last.fields.keys() != node.fields.keys():
+        nodes.append(node)
+        return
+    assert last.span and node.span and isinstance(last.children, list)
+    head, *rest = node.children
+    last.children += [head.replace(fields={**head.fields, "restart": node.fields.get("start", True)}), *rest]
+    last.span = last.span[0], node.span[1]

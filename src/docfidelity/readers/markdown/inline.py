@@ -16,6 +16,15 @@ if TYPE_CHECKING:
 
 _MARKUP = re.compile(r"[\\`*_~\[<&]|  \n|://")
 _URL = re.compile(r"""\bhttps?://[^\s<>"'\u2000-\U0010ffff]*[^\s<>"'\u2000-\U0010ffff.,;:!?)\]*_]""")
+# Most paragraphs hold nothing but plain emphasis, code and links, which need no parser.
+_PLAIN = r"[^\\`*_~\[\]<&$\n]"
+_ELEMENT = (
+    rf"(?<![^\s(])(?P<mark>\*\*?+)(?P<stressed>[^\W_]{_PLAIN}*+)(?<=[^\W_])(?P=mark)(?!\*)"
+    r"|`(?P<code>[^`\s][^`\n]*+)`(?!`)"
+    rf"|(?<!!)\[(?P<label>{_PLAIN}++)\]\((?P<target>(?:https?://[a-z0-9.-]++(?=[/)])|(?![/#]))[A-Za-z0-9./?=#_+-]*+)\)"
+)
+_PIECE = re.compile(_ELEMENT)
+_SIMPLE = re.compile(rf"(?:{_PLAIN}++|(?<!  )\n|{_ELEMENT})*+")
 _DANGLING = re.compile(r"(?<![\w\]])\[[^\[\]]++\]\[([^\[\]]++)\]")
 _MARKS = {"em": "*", "strong": "**", "s": "~", "link": "^"}
 _STAND_IN = "\ufffc "
@@ -44,8 +53,11 @@ class Inlines:
         """Read some content, given the offset in the source of each of its characters."""
         if type(places) is range and not _MARKUP.search(content) and not (self.breaks and "\n" in content):
             return self.prose.words(content, places.start)
-        parser = inline_parser()
         shown = _Shown(content, places, self)
+        if not self.breaks and _SIMPLE.fullmatch(content):
+            shown.take_simple()
+            return shown.words()
+        parser = inline_parser()
         for token in parser.inline.parse(content, parser, {"references": self.references}, []):
             shown.take(token)
         return shown.words()
@@ -70,7 +82,7 @@ class _Shown:
     def take(self, token: Token) -> None:
         kind = token.type
         if kind == "text":
-            if token.content and not (self._link and self._link.markup == "autolink"):
+            if not (self._link and self._link.markup == "autolink"):
                 self._verbatim(token.content)
         elif kind == "text_special":
             self._add(token.content, *self._find(token.markup))
@@ -88,6 +100,24 @@ class _Shown:
             self._mark(token, _MARKS[kind.rpartition("_")[0]])
         elif token.map:
             self._element(token, *token.map)
+
+    def take_simple(self) -> None:
+        content = self._content
+        for found in _PIECE.finditer(content):
+            start, end = found.span()
+            self._verbatim(content[self._at : start])
+            if found["code"]:
+                self._atom(Atom("code", found[0]), start, end)
+                continue
+            group = "stressed" if found["mark"] else "label"
+            self._style, self._lead, self._at = found["mark"] or "^", start, found.start(group)
+            self._verbatim(found[group])
+            self._style = ""
+            if found["mark"]:
+                self._ends[-1] = self._at = end
+            else:
+                self._atom(Link("target", f"({found['target']})"), self._at, end)
+        self._verbatim(content[self._at :])
 
     def _element(self, token: Token, start: int, end: int) -> None:
         if token.type == "image":
@@ -142,6 +172,8 @@ class _Shown:
         return self._places[start], self._places[max(start, end - 1)] + 1
 
     def _verbatim(self, text: str) -> None:
+        if not text:
+            return
         start, end = self._find(text)
         if end - start < len(text):
             self._add(text, start, end)
@@ -177,7 +209,7 @@ class _Shown:
         if atoms:
             items = [atoms.get(first, item) for first, item in zip(firsts, items, strict=True)]
         if any(styles):
-            marks = (max(styles[first:last]) for first, last in zip(firsts, lasts, strict=True))
+            marks = map(max, map(styles.__getitem__, map(slice, firsts, lasts)))
             items = [Styled(mark, item) if mark else item for mark, item in zip(marks, items, strict=True)]
         places, starts, ends = self._places, self._starts, self._ends
         edges[::2] = [places[starts[first]] for first in firsts]

@@ -1,0 +1,98 @@
+"""Molecules: MDL SD and MOL files, in V2000 or V3000, and lists of SMILES.
+
+The numbering of atoms and bonds, the version of a table, Kekulé or aromatic form, the choice among a molecule's SMILES,
+the writer's stamp and the order of data items carry no meaning. Tautomers, salts and protonation states do.
+
+RDKit perceives the graph and its stereochemistry. It holds coordinates as floats, skips property lines that it does
+not know and gives no positions, so the text of a table is read here as well.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Hashable, Iterator
+
+from docfidelity.core import Breach, Difference, Format, Node, Severity, Source
+from docfidelity.domains.molecule.pairing import align
+from docfidelity.domains.molecule.records import read_smiles, read_tables
+
+_TABLE = re.compile(r"(?m)^(?:M  END|\$\$\$\$|[ \d]{6}.{0,30}[Vv][23]000)[ \t]*$")
+_ATOM = r"(?:Cl|Br|[BCNOPSFIbcnops*]|\[[\w@+*:-]{1,16}\])"
+_SMILES = re.compile(rf"{_ATOM}(?:{_ATOM}|[-=#/\\().%\d])*+(?=[\s,]|$)")
+_MOST_SINGLE_MOVES = 3
+
+
+def _read(source: Source) -> Iterator[Node]:
+    if _TABLE.search(source.text):
+        return read_tables(source)
+    tabular = source.suffix in (".sdf", ".sd", ".mol") and not _SMILES.match(source.text)
+    return read_tables(source) if tabular else read_smiles(source)
+
+
+def _sniff(source: Source) -> float:
+    lines = source.head.split("\n")[:50]
+    if len(lines) > 3 and (re.search(r"[Vv][23]000\s*$", lines[3]) or "\nM  END" in source.head):
+        return 0.95 if re.match(r"[ \d]{6}", lines[3]) else 0
+    rows = [line for line in lines if line.strip() and not line.startswith("#")]
+    found = [match[0] for row in rows if (match := _SMILES.match(row))]
+    telling = sum(len(one) > 4 and bool(re.search(r"[Cc][(=1]", one)) for one in found)
+    return 0.7 if len(found) >= max(len(rows) - 1, 0.6 * len(rows)) and 3 * telling >= len(found) > 0 else 0
+
+
+def _validate(root: Node) -> Iterator[Breach]:
+    for record in root.children:
+        if record.kind == "molecule":
+            structure = record.children[0]
+            for rule, message in structure.meta.problems:
+                yield Breach(rule, f"{record.get('title') or 'a molecule'}: {message}", structure, about=message)
+
+
+def _grade(found: Difference) -> Severity | None:
+    if found.field == "position":
+        flat = all(position is None or not position[2] for position in (found.before, found.after))
+        structure = found.place.ancestor("structure")
+        return Severity.MINOR if flat and structure and structure.meta.dimensions < 3 else Severity.MAJOR
+    return None
+
+
+def _review(differences: list[Difference]) -> list[Difference]:
+    """Tell a new drawing or pose as one change, and an atom that came or went together with its bonds."""
+    groups: dict[Hashable, list[Difference]] = {}
+    whole = {
+        (found.place.ancestor("structure"), found.kind, found.node.get("number"))
+        for found in differences
+        if found.node.kind == "atom" and found.field is None
+    }
+    for found in differences:
+        structure, node = found.place.ancestor("structure"), found.node
+        key: Hashable = found
+        if found.field == "position":
+            key = structure
+        elif found.field is None and node.kind in ("atom", "bond"):
+            atoms = node.meta if node.kind == "bond" else (node.get("number"),)
+            key = next((one for atom in atoms if (one := (structure, found.kind, atom)) in whole), found)
+        groups.setdefault(key, []).append(found)
+    told = []
+    for group in groups.values():
+        first = min(group, key=lambda found: found.node.kind != "atom")
+        if first.field != "position":
+            told.append(first.absorb(group))
+        elif len(group) > _MOST_SINGLE_MOVES:
+            told.append(first.absorb(group, f"{len(group)} atoms have other coordinates"))
+        else:
+            told.extend(group)
+    return told
+
+
+DOMAIN = Format(
+    "molecule",
+    _read,
+    critical={"structure.smiles", "atom", "bond", "bond.order", "bond.atoms"}
+    | {f"atom.{name}" for name in ("element", "charge", "isotope", "radical", "hydrogens")},
+    minor={"molecule.comment", "molecule.stamp", "molecule:moved", "bond.wedge", "item.note", "sgroup.brkxyz"},
+    grade=_grade,
+    review=_review,
+    sniff=_sniff,
+    validate=_validate,
+    align=align,
+)

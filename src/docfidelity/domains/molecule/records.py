@@ -1,0 +1,211 @@
+"""Cuts SD files and SMILES lists into molecules."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache, partial
+from typing import Any, NamedTuple
+
+from docfidelity.core import FREE, VALUE, Line, Node, Packed, Range, Source, Tokens, comment, invalid, number, squeeze
+from docfidelity.domains.molecule import chemistry
+from docfidelity.domains.molecule.tables import Malformed, Table
+
+_END = re.compile(r"(?m)^\$\$\$\$[ \t]*$")
+_HEADER = re.compile(r"(.*)\n(.*)\n(.*)\n")
+_TABLE_END = re.compile(r"\nM  END[ \t]*(?=\n|\Z)")
+_ITEM = re.compile(r"(?m)^(?:>(?P<head>.*)(?P<value>(?:\n[ \t]*+\S.*)*+)|[ \t]*+\S.*(?:\n[ \t]*+[^\s>].*)*+)")
+_WORD = re.compile(r"\S+|\n")
+_PADDED = re.compile(r"[+-]?0\d")
+_IDENTIFIER = re.compile(r"(?i)(?:.*[\W_])?(?:c?id|idnumber|regno|name)")
+_SMILES = re.compile(r"\s*(?P<smiles>[^\s,]+(?:[ \t]+\|[^|]*\|)?)[ \t]*?[,\t ]?(?P<rest>.*)")
+_EXTENSION = re.compile(r"(?<=[|,])(?:[A-Za-z]+(?=:)|r(?=[,|]))")
+_STEREO_EXTENSIONS = frozenset({"c", "t", "ctu", "a", "wU", "wD"})
+_ORDERS = {"1": "single", "2": "double", "3": "triple", "4": "aromatic"}
+_DERIVED = {"smiles": "structure"}
+_DERIVED_IN_ATOM = dict.fromkeys(("hydrogens", "radical", "charge", "number"), "structure")
+_DERIVED_IN_BOND = {"order": "structure"}
+
+
+class Structure(NamedTuple):
+    """The notes on a `structure` node. `text` is its connection table, and empty for a SMILES."""
+
+    problems: tuple[tuple[str, str], ...]
+    dimensions: int = 0
+    text: str = ""
+    offset: int = 0
+
+
+class Parts:
+    """A table with what RDKit perceives in it."""
+
+    def __init__(self, structure: Structure) -> None:
+        self.table = table = Table(structure.text, structure.offset)
+        self.graph = chemistry.graph(structure.text, table.dimensions, len(table.atoms))
+
+    def nodes(self, numbers: Sequence[int] | None = None) -> list[Node]:
+        """Return atoms, bonds and groups. `numbers` renumbers the atoms."""
+        table = self.table
+        label = dict(enumerate(numbers or range(1, len(table.atoms) + 1), 1))
+        nodes = []
+        for place, (atom, perceived) in enumerate(zip(table.atoms, self.graph.atoms, strict=True), 1):
+            fields = {"number": label[place], **atom.fields, **perceived}
+            fields["position"] = fields["position"] if table.dimensions else None
+            spans = {name: atom.spans.get(name, atom.span) for name in fields if name not in ("hydrogens", "number")}
+            if "element" in atom.spans:
+                # The columns after the symbol, so that a new element does not seem to rewrite them.
+                columns = min(atom.span[0] + 34, atom.span[1]), atom.span[1]
+                spans |= {name: atom.spans.get(name, columns) for name in ("charge", "radical", "isotope")}
+                spans["element"] = atom.span[0] + 31, columns[0]
+            nodes.append(Node("atom", fields, (), atom.span, spans, "number", weight=0, derived=_DERIVED_IN_ATOM))
+        names = {}
+        for place, (bond, aromatic) in enumerate(zip(table.bonds, self.graph.aromatic, strict=False), 1):
+            fields = _renumbered(bond.fields, label, {})
+            ends = [label[end] for end in bond.fields["atoms"]]
+            order, wedge = "4" if aromatic else fields["order"], fields["wedge"] if table.dimensions < 3 else ""
+            names[place] = fields["atoms"] = f"{min(ends)}-{max(ends)}"
+            fields["order"] = _ORDERS.get(order, order)
+            # A dative bond has a direction, as a wedge has.
+            fields["donor"] = ends[0] if order == "9" else None
+            fields["wedge"] = (f"{wedge} from atom {ends[0]}" if order == "1" else wedge) if wedge else None
+            spans = dict.fromkeys(fields, bond.span)
+            nodes.append(Node("bond", fields, (), bond.span, spans, "atoms", weight=0, derived=_DERIVED_IN_BOND))
+            nodes[-1].meta = ends
+        for kind, fields, span, spans in table.others:
+            lane = kind if kind == "property" else None
+            nodes.append(Node(kind, _renumbered(fields, label, names), (), span, spans, weight=0, lane=lane))
+        return nodes
+
+
+def _renumbered(fields: dict[str, Any], atoms: dict[int, int], bonds: dict[int, str]) -> dict[str, Any]:
+    found = dict(fields)
+    for name, value in fields.items():
+        if name in ("atoms", "patoms", "endpts", "bonds"):
+            found[name] = frozenset((bonds if name == "bonds" else atoms).get(n, -n) for n in value)
+        elif name == "sap" and isinstance(value, tuple):
+            found[name] = tuple(atoms.get(n, n) if at % 3 < 2 else n for at, n in enumerate(value))
+        elif name == "cstate" and isinstance(value, tuple):
+            found[name] = tuple(n if at % 4 else bonds.get(n, n) for at, n in enumerate(value))
+    return found
+
+
+def read_tables(source: Source) -> Iterator[Node]:
+    text, start = source.text, 0
+    for found in _END.finditer(text):
+        yield _record(text, start, found.start(), (start, found.end()))
+        start = found.end() + 1
+    if text[start:].strip():
+        yield _record(text, start, len(text), (start, len(text.rstrip())))
+
+
+# An edit leaves most records as they were, so the second side finds them here.
+@lru_cache(maxsize=4096)
+def _checked(table: str) -> tuple[chemistry.Perceived, Any, Range]:
+    read = Table(table, 0)
+    perceived = chemistry.perceive_table(table, read.dimensions, len(read.atoms))
+    if perceived is None:
+        raise Malformed("the connection table holds an unknown element, a repeated bond or a malformed line")
+    return perceived, read.chiral, read.chiral_span
+
+
+def _record(text: str, start: int, end: int, span: Range) -> Node:
+    header = _HEADER.match(text, start, end)
+    last = _TABLE_END.search(text, header.end(), end) if header else None
+    if not header or not last:
+        return invalid("a record needs three header lines and a connection table that ends with M  END", span)
+    table, offset = text[header.end() : last.end()], header.end()
+    try:
+        perceived, chiral, flag = _checked(table)
+    except Malformed as error:
+        return invalid(str(error), span)
+    notes = Structure(perceived.problems, perceived.dimensions, table, offset)
+    structure = Packed("structure", table, 0, lambda: Parts(notes).nodes(), fields={"smiles": perceived.smiles})
+    structure.span, structure.meta, structure.derived = (offset, last.end()), notes, _DERIVED
+    structure.weight, structure.ordered = 0, False
+    children = [structure, *map(_item, _ITEM.finditer(text, last.end(), end))]
+    fields = {
+        "title": squeeze(header[1]) or None,
+        "stamp": squeeze(header[2][22:]) or None,
+        "comment": squeeze(header[3]) or None,
+        "chiral": chiral or 0,
+    }
+    spans = {"title": header.span(1), "stamp": header.span(2), "comment": header.span(3)}
+    spans["chiral"] = offset + flag[0], offset + flag[1]
+    return _molecule(fields, children, span, spans)
+
+
+def _molecule(fields: dict[str, Any], children: list[Node], span: Range, spans: dict[str, Range]) -> Node:
+    names = (child.name for child in children if child.name and _IDENTIFIER.fullmatch(child.name))
+    key = "title" if fields["title"] else next(names, None)
+    return Node("molecule", fields, children, span, spans, key, ordered=False)
+
+
+def _item(found: re.Match[str]) -> Node:
+    if found["head"] is None:
+        return Node("opaque", {VALUE: found[0].strip()}, span=found.span(), weight=0)
+    before, bracket, rest = found["head"].partition("<")
+    name, _, after = rest.rpartition(">") if ">" in rest else (rest, "", "")
+    # A bare number there counts the records of the file.
+    note = squeeze(re.sub(r"\(\d+\)|(?<!\S)\d+(?!\S)", " ", f"{before} {after}")) if bracket else ""
+    start = min(found.start("value") + 1, found.end())
+    item = _datum(name if bracket else before.strip(), found["value"][1:], start)
+    item.span = found.start(), found.end() + found.string.startswith("\n\n", found.end())
+    if note:
+        item.fields = {**item.fields, "note": note}
+    return item
+
+
+def _datum(name: str, text: str, start: int) -> Node:
+    words = _WORD.findall(text)
+    value = _scalar(text.strip()) if len(words) < 2 else Tokens(map(_scalar, words), partial(_places, text, start))
+    span = start, start + len(text)
+    return Node("item", {VALUE: value}, (), span, {VALUE: span}, name=name, weight=0, meta=text)
+
+
+def _scalar(word: str) -> Any:
+    return word if _PADDED.match(word) else number(word)
+
+
+def _places(text: str, start: int) -> list[Range]:
+    return [(start + found.start(), start + found.end()) for found in _WORD.finditer(text)]
+
+
+def read_smiles(source: Source) -> Iterator[Node]:
+    columns: list[str] = []
+    separator, first = "\t", True
+    for line in source.nonblank_lines():
+        if line.text.lstrip().startswith("#"):
+            yield comment(line.text.lstrip()[1:], line.span)
+        elif first and re.match(r"(?i)\W*\w*smiles", line.text):
+            separator, first = next((mark for mark in "\t," if mark in line.text), " "), False
+            columns = [name.strip() for name in line.text.strip().split(separator) if name][1:]
+            yield Node("header", {VALUE: tuple(columns)}, span=line.span, weight=0.1, lane=FREE)
+        else:
+            first = False
+            yield _smiles(line, separator, columns)
+
+
+def _smiles(line: Line, separator: str, columns: list[str]) -> Node:
+    found = _SMILES.match(line.text)
+    written = squeeze(found["smiles"]) if found else ""
+    if not found or (perceived := chemistry.perceive_smiles(written)) is None:
+        return invalid(f"{(written or line.text)[:60]!r} is not a SMILES", line.span)
+    spans = line.spans(found)
+    fields = {"smiles": perceived.smiles}
+    extension = written.partition(" ")[2]
+    if extension and {*_EXTENSION.findall(extension)} - {
+        *_EXTENSION.findall(perceived.smiles or ""),
+        *_STEREO_EXTENSIONS,
+    }:
+        # RDKit passed over a feature, and that cites atoms by their places in this spelling.
+        fields["extension"] = written
+    notes = Structure(perceived.problems)
+    children = [Node("structure", fields, (), spans["smiles"], {"smiles": spans["smiles"]}, weight=0, meta=notes)]
+    at = spans["rest"][0]
+    cells = found["rest"].split(separator, len(columns) - 1)
+    title = at, at + len(cells[0])
+    for place, cell in enumerate(cells):
+        if place and cell.strip():
+            children.append(_datum(columns[place] if columns else f"column{place + 2}", cell, at))
+        at += len(cell) + 1
+    return _molecule({"title": squeeze(cells[0]) or None, "chiral": 0}, children, line.span, {"title": title})

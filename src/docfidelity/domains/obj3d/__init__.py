@@ -1,0 +1,108 @@
+"""Meshes: Wavefront OBJ with MTL, STL, PLY, OFF and GLB.
+
+A corner is the position, texture coordinate and normal that its indices resolve to. So the numbering of vertices, the
+corner at which a polygon starts, the order of faces and of materials, and the spelling of numbers carry no meaning.
+
+All formats are read here. trimesh splits quads into triangles, drops comments and headers and gives no positions, so
+it only writes `Trimesh` objects.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Hashable
+
+from docfidelity.core import ChangeKind, Difference, Format, Node, Severity, Source
+from docfidelity.domains.obj3d.checks import validate
+from docfidelity.domains.obj3d.glb import read_glb
+from docfidelity.domains.obj3d.ply import is_off, read_off, read_ply
+from docfidelity.domains.obj3d.pruning import align
+from docfidelity.domains.obj3d.stl import is_binary_stl, read_binary_stl, read_text_stl
+from docfidelity.domains.obj3d.wavefront import read_mtl, read_obj
+
+_PLY = re.compile(r"\s*ply\s")
+_STL = re.compile(r"(?i)\s*solid\b.*\n\s*(?:color\b.*\s*)?(?:facet|endsolid)\b")
+_VERTEX = re.compile(r"(?m)^[ \t]*v(?:[ \t]+[-+.\d][-+.\deE]*){3}")
+_MATERIAL = re.compile(r"(?m)^[ \t]*newmtl[ \t]")
+_STATEMENT = re.compile(r"#|(?:v[tnp]?|[flpogsd]|usemtl|mtllib|newmtl|K[adse]|N[si]|T[rf]|illum|map_\w+|bump)(?:\s|$)")
+
+
+def _read(source: Source) -> Node:
+    if isinstance(data := source.content, bytes):
+        if data.startswith(b"glTF"):
+            return read_glb(source)
+        if is_binary_stl(data):
+            return read_binary_stl(source)
+        if data.startswith(b"ply") and b"format binary" in data[:200]:
+            return read_ply(source)
+    if source.binary:
+        raise source.error("a binary file that is not a whole STL, PLY or GLB file")
+    head, suffix = source.head, source.suffix
+    if _PLY.match(head):
+        return read_ply(source)
+    if is_off(source):
+        return read_off(source)
+    if _VERTEX.search(head):
+        return read_obj(source)
+    if _STL.match(head) or suffix == ".stl":
+        return read_text_stl(source)
+    if suffix in (".ply", ".off", ".glb"):
+        raise source.error(f"the file does not begin as a {suffix[1:].upper()} file does", 0)
+    return read_mtl(source) if suffix == ".mtl" or _MATERIAL.search(head) else read_obj(source)
+
+
+def _sniff(source: Source) -> float:
+    data, head = source.content, source.head
+    if isinstance(data, bytes) and (data.startswith(b"glTF") or is_binary_stl(data)):
+        return 0.95
+    if (_PLY.match(head) and "\nformat " in head) or _STL.match(head) or is_off(source):
+        return 0.95
+    lines = [line for line in map(str.strip, head.split("\n")) if line]
+    known = sum(bool(_STATEMENT.match(line)) for line in lines)
+    return 0.9 if (_VERTEX.search(head) or _MATERIAL.search(head)) and known >= 0.7 * len(lines) else 0
+
+
+def _grade(found: Difference) -> Severity | None:
+    if found.field == "corners" and found.before and found.after:
+        same_places = {point[:3] for point in found.before} == {point[:3] for point in found.after}
+        return Severity.MAJOR if same_places else Severity.CRITICAL
+    return None
+
+
+def _review(differences: list[Difference]) -> list[Difference]:
+    """Tell as one change what one line did, and a corner that moved in all the STL facets that spell it out."""
+    groups: dict[Hashable, list[Difference]] = {}
+    for found in differences:
+        key: Hashable = found
+        if found.field and found.kind is not ChangeKind.INVALID and found.place.ancestor("mesh"):
+            spans = [side.node.field_spans().get(found.field) if side.node else None for side in (found.old, found.new)]
+            own = spans[0] in (None, found.node.span) and not found.node.children
+            key = found.node if own else (found.old.source, *spans)
+        groups.setdefault(key, []).append(found)
+    told: dict[Hashable, Difference] = {}
+    for key, group in groups.items():
+        first = min(group, key=lambda found: (found.field not in ("corners", "position"), found.field == "index"))
+        first.absorb(group)
+        if first.field == "corners" and first.before and first.after:
+            gone, come = frozenset(first.before) - {*first.after}, frozenset(first.after) - {*first.before}
+            key = (first.old.source, gone, come) if len(gone) == len(come) == 1 else key
+        if told.setdefault(key, first) is not first:
+            told[key].absorb([first], counted=False)
+    return list(told.values())
+
+
+DOMAIN = Format(
+    "obj3d",
+    _read,
+    binary=True,
+    critical={"vertex.position", "vertex", "face", "line", "point"},
+    major={"uv", "normal", "material", "mtllib"},
+    minor={"usemtl", "usemtl.*", "endsolid", "count", "count.*", "element", "element.*"},
+    grade=_grade,
+    review=_review,
+    sniff=_sniff,
+    validate=validate,
+    align=align,
+    # With this, `validate` sees an OBJ file together with its library.
+    combine=lambda folder: folder,
+)

@@ -1,0 +1,157 @@
+"""Plain-text accounting: Ledger, hledger and Beancount.
+
+Indentation, alignment and the spelling of dates and amounts carry no meaning, and an elided amount equals the same
+amount written out. Nor does order, except where a balance assertion or a directive's scope depends on it.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from docfidelity.core import Difference, Format, Node, Severity, Source, show
+from docfidelity.domains.accounting.beancount import read_beancount
+from docfidelity.domains.accounting.entries import Mixed
+from docfidelity.domains.accounting.invariants import validate
+from docfidelity.domains.accounting.ledger import read_ledger
+
+_DAY = r"\d{4}[-/.]\d\d?[-/.]\d\d?"
+_BEANCOUNT = re.compile(
+    rf'^(?:{_DAY}[ \t]+(?:(?:[*!]|txn)[ \t]+"|(?:open|close|balance|pad) +[A-Z]\w*:|(?:price|commodity) +[A-Z]+\b(?!.*[a-z]))'
+    r'|(?:option|plugin) +")',
+    re.MULTILINE,
+)
+_ENTRY = re.compile(r"^\d+[-/.]\d", re.MULTILINE)
+_POSTED = re.compile(
+    rf"^(?:{_DAY}|\d\d?/\d\d?)(?:[ \t=].*)?\n(?:[ \t]++;.*\n){{0,20}}[ \t]++(?:[*!] )?[(\[]?[^\W\d]\S*+(?: \S++)*+"
+    r"(?:\n[ \t]++\S++(?: \S++)*+)?(?:  |\t)[ \t]*+[-=( ]*+(?:[^\s\d]{1,8} ?)?-?\d"
+    rf"|^P {_DAY} .*\d|^account [^\s:]+:\S",
+    re.MULTILINE,
+)
+_POSTING_DATE = re.compile(r"\[[=\d][-=/.\d]+\]|\bdate2?: ?[-/.\d]+")
+_TAG = re.compile(r"\w:(?!//)")
+
+
+def _is_beancount(source: Source) -> bool:
+    if source.suffix in (".beancount", ".bean"):
+        return not re.search(r"(?m)^[ \t]+\S+(?:  |\t)\s*-?[$£€]", source.head) or bool(_BEANCOUNT.search(source.head))
+    return 2 * len(_BEANCOUNT.findall(source.head)) > len(_ENTRY.findall(source.head))
+
+
+def _read(source: Source) -> Node:
+    if _is_beancount(source):
+        return read_beancount(source)
+    root = read_ledger(source)
+    _order_assertions(
+        [node for node in root.children if node.kind == "transaction"], by_date=root.meta.dialect == "hledger"
+    )
+    return root
+
+
+def _order_assertions(transactions: list[Node], *, by_date: bool) -> None:
+    """Give one lane to the transactions that post to an account with an assertion, or to accounts linked by them."""
+    leaders = {
+        name: name
+        for node in transactions
+        for one in node.meta
+        if "assertion" in one.fields and (name := one.fields["account"])
+    }
+    if not leaders:
+        return
+
+    def leader(name: str) -> str:
+        while leaders[name] != name:
+            leaders[name] = name = leaders[leaders[name]]
+        return name
+
+    touched = {node: [name for one in node.meta if (name := one.fields["account"]) in leaders] for node in transactions}
+    for names in touched.values():
+        found = sorted(set(map(leader, names)))
+        leaders.update(dict.fromkeys(found, min(found, default="")))
+    for node, names in touched.items():
+        if names:
+            node.lane = leader(names[0]), by_date and node.fields["date"]
+
+
+def _sniff(source: Source) -> float:
+    if "```" in source.head[:2000] or source.head.lstrip().startswith(("<", "{")):
+        return 0
+    signs = len(_POSTED.findall(source.head)) + len(_BEANCOUNT.findall(source.head))
+    lines = re.findall(r"(?m)^[^\s;#*%|]", source.head)
+    return 0 if not signs or 4 * signs < len(lines) else 0.9 if signs > 2 else 0.7
+
+
+def _align(old: Node, new: Node) -> tuple[Node, Node]:
+    # A changed directive is one change, however many transactions it reaches.
+    unscoped = old.meta.scopes != new.meta.scopes
+    return _prepared(old, new, unscoped=unscoped), _prepared(new, old, unscoped=unscoped)
+
+
+def _prepared(root: Node, other: Node, *, unscoped: bool) -> Node:
+    mixed = {node for node in root.children if node.kind == "transaction" and any(map(_is_mixed, node.meta))}
+    if not mixed and not unscoped:
+        return root
+    written = {_signature(node, node.meta) for node in other.children if node.kind == "transaction"} if mixed else set()
+    children = []
+    for node in root.children:
+        parts = [part for child in node.children for part in _spelled_out(child)] if node in mixed else None
+        if parts and _signature(node, (part for part in parts if part.kind == "posting")) in written:
+            node = node.replace(children=parts)
+        children.append(node.replace(fields={**node.fields, "scope": None}) if unscoped and node.derived else node)
+    return root.replace(children=children)
+
+
+def _is_mixed(posting: Node) -> bool:
+    return type(posting.fields.get("amount")) is Mixed
+
+
+def _spelled_out(node: Node) -> list[Node]:
+    """Return a posting for each commodity of an elided amount."""
+    if not _is_mixed(node):
+        return [node]
+    return [node.replace(fields={**node.fields, "amount": amount}) for amount in sorted(node.fields["amount"])]
+
+
+def _signature(node: Node, postings: Iterable[Node]) -> object:
+    return node.fields["date"], frozenset((one.fields["account"], one.fields.get("amount")) for one in postings)
+
+
+def _grade(found: Difference) -> Severity | None:
+    if found.node.kind != "comment" or found.node.severity:
+        return None
+    before, after = (show(side.node.get("value")) if side.node else "" for side in (found.old, found.new))
+    if _POSTING_DATE.findall(before) != _POSTING_DATE.findall(after):
+        return Severity.CRITICAL
+    return Severity.MAJOR if _TAG.search(before) or _TAG.search(after) else Severity.MINOR
+
+
+def _review(differences: list[Difference]) -> list[Difference]:
+    """A comment that follows a lost posting passes to the one above, which is no second fault."""
+    lost = {found.old.parent: found for found in differences if found.node.kind == "posting" and not found.new.node}
+    told = []
+    for found in differences:
+        cause = (
+            lost.get(found.place.ancestor("transaction"))
+            if found.node.kind == "comment" and not found.old.node
+            else None
+        )
+        if cause and any(one.fields == found.node.fields for one in cause.node.children):
+            cause.absorb([found], counted=False)
+        else:
+            told.append(found)
+    return told
+
+
+DOMAIN = Format(
+    "accounting",
+    _read,
+    critical={"posting", "*.amount", "*.account", "*.date", "*.cost", "*.price", "*.commodity", "*.virtual", "*.scope"}
+    | {"*.rule", "*.lot_date", "pad.source", "alias.*", "apply.*", "year.*", "bucket.*", "default.*", "decimal-mark.*"},
+    major={"account", "commodity", "payee", "tag", "option", "note", "document", "event"},
+    minor={"*.status"},
+    grade=_grade,
+    review=_review,
+    sniff=_sniff,
+    validate=validate,
+    align=_align,
+)

@@ -1,0 +1,196 @@
+"""Amounts, and all that follows the account on a posting's line."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from decimal import Decimal
+from functools import cache, cached_property
+from typing import Any, NamedTuple
+
+from docfidelity.core import Range, Value, day, show, squeeze
+
+SYMBOL = r""""[^"\n]*+"|[^\s\d.,;:?!+*/^&|=<>{}\[\]()@"~#-]++"""
+TICKER = r"/?[A-Z][A-Z0-9'._-]*+"
+_FIGURES = r"(?:\d++(?:[.,']\d++|[ \u00a0\u202f]\d{3}(?!\d))*+[.,]?|[.,]\d++)"
+_AMOUNT = rf"([-+]?) *+(?:({SYMBOL})[ \t]*+([-+]?) *+)?({_FIGURES})([eE][-+]?\d{{1,2}}(?!\d))?(?:[ \t]*+({SYMBOL}|))"
+_WHOLE = re.compile(_AMOUNT)
+_BEAN = re.compile(rf"([-+]?)\s*+(\d[\d,]*+\.?\d*+|\.\d++)\s*+({TICKER}|)")
+_ANYWHERE = re.compile(rf"(?:  |\t|[@={{] ?){_AMOUNT}")
+_DECLARED = re.compile(rf"^(?:commodity|D|[ \t]+format)[ \t]+{_AMOUNT}", re.MULTILINE)
+_DECIMAL_MARK = re.compile(r"^(?:decimal-mark[ \t]+([.,])|--decimal-comma)", re.MULTILINE)
+_PARTS = re.compile(
+    r"""\s*+(?:(?P<cost>\{\{?(?:"[^"]*+"|[^{}"])*+\}\}?)|(?P<lot_date>\[[^\]]*+\])"""
+    r"""|(?P<price>(?:@@?|\(@@?\))(?:"[^"]*+"|[^"={\[])*+)|(?P<assertion>==?\*?(?:"[^"]*+"|[^"])*+)"""
+    r"""|(?P<lot_note>\(.*?\)(?!\))))"""
+)
+_HEAD = re.compile(
+    r"""(?:\((?:[^()]|\([^()]*+\))*+\)(?=\s*+(?:[@={\[]|$))|(?:"[^"]*+"|[-+*/(]\s*+\(|^\(|[^"@={\[(])*+)"""
+)
+_LONGEST = 200
+
+
+class Amount(NamedTuple):
+    quantity: Decimal
+    commodity: str
+
+    def __str__(self) -> str:
+        if len(self.commodity) == 1 and not self.commodity.isalpha():
+            return f"{self.commodity}{show(self.quantity)}"
+        return f"{show(self.quantity)} {self.commodity}".rstrip()
+
+
+class Marked(NamedTuple):
+    """An amount behind its operator: `@`, `@@`, `=`, `==`, `=*`, `==*`, or `{`, `{{` or `{=` for a cost."""
+
+    mark: str
+    amount: Amount | str
+
+    def __str__(self) -> str:
+        return f"{self.mark} {self.amount}{' }' * self.mark.count('{')}"
+
+
+class Amounts:
+    """Reads the amounts of one file. What is no amount comes back as text."""
+
+    def __init__(self, text: str, *, beancount: bool) -> None:
+        self._text = text
+        self._beancount = beancount
+        self._known: dict[str, Amount | str] = {}
+
+    def read(self, text: str) -> Amount | str:
+        found = self._known.get(text)
+        if found is None:
+            short = len(text) < _LONGEST
+            found = self._known[text] = (short and (self._plain(text.strip()) or self._computed(text))) or squeeze(text)
+        return found
+
+    def _plain(self, text: str) -> Amount | None:
+        if self._beancount:
+            found = _BEAN.fullmatch(text)
+            return found and Amount(Decimal(found[1] + found[2].replace(",", "")), found[3])
+        if not (found := _WHOLE.fullmatch(text)):
+            return None
+        sign, before, inner, figures, power, after = found.groups("")
+        if before and after:
+            return None
+        commodity = (before or after).strip('"')
+        mark = _mark(figures) or self._marks.get(commodity) or self._marks.get(None, ".")
+        if figures.count(mark) > 1 or not (parts := re.fullmatch(rf"([^{mark}]*)(?:[{mark}](\d*))?", figures)):
+            return None
+        whole = parts[1] if parts[1].isdigit() else re.sub(r"\D", "", parts[1])
+        return Amount(Decimal(f"{'-' * ((sign == '-') != (inner == '-'))}{whole}.{parts[2] or ''}{power}"), commodity)
+
+    @cached_property
+    def _marks(self) -> dict[str | None, str]:
+        """The decimal mark of each commodity, for numbers such as 1,000. None stands for all."""
+        if declared := _DECIMAL_MARK.search(self._text):
+            return {None: declared[1] or ","}
+        votes = Counter(
+            ((f[2] or f[6]).strip('"'), _mark(f[4]) if not f[4].isdigit() else "")
+            for f in _ANYWHERE.finditer(self._text)
+        )
+        marks: dict[str | None, str] = {c: "," for c, _ in votes if votes[c, ","] > votes[c, "."]}
+        for found in _DECLARED.finditer(self._text):
+            if not found[4].isdigit():
+                marks[(found[2] or found[6]).strip('"')] = _mark(found[4]) or ("," if "," in found[4] else ".")
+        return marks
+
+    def _computed(self, text: str) -> Amount | None:
+        """Work out plain arithmetic on one commodity."""
+        unit = re.search(rf"\s({TICKER})\s*$", text) if self._beancount else None
+        text = text[: unit.start()] if unit else text
+        if not re.search(r"[\d)].*[-+*/)]", text) or text.count("(") > 10 or not (self._beancount or "(" in text):
+            return None
+        import pyparsing
+
+        units = {unit[1]} if unit else set()
+
+        def value(tree: Any) -> Decimal:
+            if isinstance(tree, str):
+                if (operand := self._plain(tree.strip())) is None:
+                    raise ArithmeticError(tree)
+                units.add(operand.commodity)
+                return operand.quantity
+            total = -value(tree[1]) if tree[0] == "-" else value(tree[0])
+            for operator, other in zip(tree[1::2], map(value, tree[2::2]), strict=False):
+                total = {"+": total.__add__, "-": total.__sub__, "*": total.__mul__, "/": total.__truediv__}[operator](
+                    other
+                )
+            return total
+
+        try:
+            result = value(_arithmetic().parse_string(text, parse_all=True).as_list()[0])
+        except (pyparsing.ParseBaseException, ArithmeticError):
+            return None
+        units.discard("")
+        exponent = result.as_tuple().exponent
+        rounded = (
+            round(result, 28) if isinstance(exponent, int) and exponent < -28 and result.adjusted() < 99 else result
+        )
+        return Amount(rounded, "".join(units)) if len(units) < 2 else None
+
+    def fill(self, text: str, start: int, fields: dict[str, Value], spans: dict[str, Range]) -> None:
+        """Add the amount, cost, lot, price and assertion that a posting's text holds."""
+        simple = self._known.get(text)
+        head = (
+            len(text) if isinstance(simple, Amount) else len(found[0].rstrip()) if (found := _HEAD.match(text)) else 0
+        )
+        if head:
+            fields["amount"], spans["amount"] = self.read(text[:head]), (start, start + head)
+        at = head
+        while at < len(text) and (found := _PARTS.match(text, at)) and (name := found.lastgroup) and name not in fields:
+            written, at = found[name].rstrip(), found.end()
+            spans[name] = start + found.start(name), start + found.start(name) + len(written)
+            if name == "cost":
+                self._cost(written, fields)
+            elif name in ("price", "assertion"):
+                mark = re.split(r"(?<=\(@\))|(?<=@@\))|(?<=[@=*])(?![@=*)])", written, maxsplit=1)[0]
+                fields[name] = Marked(mark, self.read(written[len(mark) :]))
+            else:
+                fields[name] = day(squeeze(written[1:-1]))
+        if rest := squeeze(text[at:]):
+            fields["rest"], spans["rest"] = rest, (start + at, start + len(text))
+
+    def _cost(self, text: str, fields: dict[str, Value]) -> None:
+        inner = text.strip("{}").strip()
+        mark = ("{{" if text.startswith("{{") else "{") + "=" * inner.startswith("=")
+        rest = []
+        for part in (
+            re.findall(r'(?:"[^"]*"|(?<=\d),(?=\d{3}\b)|[^,"])+', inner)
+            if self._beancount or ", " in inner
+            else [inner]
+        ):
+            part = part.strip().removeprefix("=")
+            if not isinstance(date := day(part), str) and "lot_date" not in fields:
+                fields["lot_date"] = date
+            elif re.fullmatch('"[^"]*"', part) and "lot_note" not in fields:
+                fields["lot_note"] = part[1:-1]
+            else:
+                rest.append(part)
+        fields["cost"] = Marked(mark, self.read(", ".join(rest)))
+
+
+def _mark(figures: str) -> str:
+    """Return the decimal mark that a number shows by itself, or nothing for one like 1,000."""
+    last = max(figures.rfind("."), figures.rfind(","))
+    if last < 0:
+        return "."
+    mark = figures[last]
+    if figures.count(mark) > 1:
+        grouped = len(figures) - last == 4
+        return ("." if mark == "," else ",") if grouped else mark
+    open_question = len(figures) - last == 4 and 0 < last < 4 and figures[0] != "0"
+    return "" if open_question else mark
+
+
+@cache
+def _arithmetic() -> Any:
+    import pyparsing as pp
+
+    expression, factor = pp.Forward(), pp.Forward()
+    operand = pp.Regex(rf"(?:(?:{SYMBOL}) *-?)?[\d.,]+(?: *(?:{SYMBOL}))?")
+    factor <<= operand | pp.Group("-" + factor) | pp.Suppress("(") + expression + pp.Suppress(")")
+    term = pp.Group(factor + (pp.one_of("* /") + factor)[...])
+    expression <<= pp.Group(term + (pp.one_of("+ -") + term)[...])
+    return expression

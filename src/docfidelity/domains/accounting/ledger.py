@@ -1,0 +1,235 @@
+"""Reads the journals of Ledger and hledger."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from docfidelity.core import VALUE, Node, Range, Source, day, group_spans, invalid, opaque, squeeze
+from docfidelity.domains.accounting.amounts import SYMBOL, Amount, Amounts
+from docfidelity.domains.accounting.entries import SCOPED, Journal, annotation, infer, remark
+
+_DAY = r"\d++(?:[-/.]\d++){1,2}+"
+_BLOCK = re.compile(
+    r"^(?:(?P<prose>(?:comment|test)\b.*+(?:\n(?!end (?:comment|test)).*+)*+(?:\nend \w++)?)"
+    r"|(?P<script>python[ \t]*+(?:\n++[ \t].*+)*+$)"
+    r"|[ \t]*+(?P<remark>[;#%|*].*+)"
+    r"|[ \t]*+\S.*+(?:(?:\n[;#].*+){0,50}+\n[ \t]++\S.*+)*+)",
+    re.MULTILINE,
+)
+_HEADER = re.compile(
+    rf"(?P<date>{_DAY})(?:=(?P<date2>{_DAY}))?(?![^\s*!;])[ \t]*+(?P<status>[*!])?[ \t]*+(?:\((?P<code>[^)\n]*+)\))?[ \t]*+"
+    r"(?P<payee>(?:[ \t]*+[^\s;|]++)++)?[ \t]*+(?:\|[ \t]*+(?P<narration>(?:[ \t]*+[^\s;]++)*+))?[ \t]*+(?P<note>;.*+)?"
+)
+_POSTING = re.compile(
+    r"\n[ \t]*+(?:(?P<whole>;.*+|#\s.*+|(?<=\n)#.*+)|(?:(?P<status>[*!])[ \t]*+)?(?P<account>\S++(?: [^\s;]\S*+)*+)?[ \t]*+"
+    r"""(?P<tail>(?:[^\S\n]*+(?:"[^"\n]*+"|[^\s;]))*+)[^\S\n]*+(?P<note>;.*+)?)"""
+)
+_PRICE = re.compile(
+    rf"P[ \t]++(?P<date>{_DAY})[ \t]++(?:(?P<time>\d\d?:\d\d(?::\d\d)?)\S*+[ \t]++)?(?P<commodity>{SYMBOL})[ \t]*+(?P<amount>[^;\n]*[^;\s])"
+)
+_DIRECTIVE = re.compile(
+    r"[!@]?(?P<word>account|alias|apply|assert|bucket|capture|check|commodity|decimal-mark|def|define|end|eval|expr"
+    r"|import|include|payee|pop|tag|value|year|[ACDNYIiOobh](?=[\s\d])|--(?=\w)|[=~])(?:(?<![a-z])|\b)[ \t]*+(?P<value>.*+)"
+)
+_NOTE = re.compile(r"(?:^|\s);")
+_SYNONYMS = {
+    "A": "bucket",
+    "Y": "year",
+    "def": "define",
+    "pop": "end",
+    "--": "option",
+    "D": "default",
+    "C": "conversion",
+}
+_SYNONYMS |= {"=": "automated", "~": "periodic", "N": "nomarket"} | dict.fromkeys("IiOobh", "clock")
+_NAMED = {"account", "commodity", "payee", "tag"}
+_KEY = ("date", "payee")
+
+
+def read_ledger(source: Source) -> Node:
+    reader = _Reader(source)
+    children = list(reader.entries())
+    dialect = {".journal": "hledger", ".hledger": "hledger", ".j": "hledger", ".ledger": "ledger"}.get(
+        source.suffix, ""
+    )
+    meta = Journal(dialect, tuple(reader.scopes), reader.whole)
+    return Node("journal", children=children, span=(0, len(source.text)), weight=0, ordered=False, meta=meta)
+
+
+class _Reader:
+    def __init__(self, source: Source) -> None:
+        self.text = source.text
+        self.source = source
+        self.amounts = Amounts(source.text, beancount=False)
+        self.scopes: list[str] = []
+        self.whole = True
+        self.applied: list[str] = []
+        self.aliases: dict[str, str] = {}
+        self.settings: dict[str, str] = {}
+
+    def entries(self) -> Iterator[Node]:
+        for block in _BLOCK.finditer(self.text):
+            start, end = span = block.span()
+            first = self.text[start]
+            if block.lastgroup == "remark":
+                yield from remark(block[0], span)
+            elif block.lastgroup == "prose":
+                yield from remark(re.sub(r"\A\w+|\nend \w+\Z", "", block[0]), span)
+            elif block.lastgroup == "script":
+                yield Node("python", {VALUE: re.sub(r"[ \t]*\n\s*\n", "\n", block[0].rstrip())}, span=span)
+            elif first.isdigit():
+                yield self.transaction(start, end)
+            elif first.isspace() and re.search(r"\S(?:  |\t)[^;\n]{0,60}\d", block[0]):
+                yield invalid("a posting stands outside any transaction", span)
+            else:
+                yield self.directive(block[0], span)
+
+    def date(self, text: str, year: object) -> Any:
+        if len(parts := re.split("[-/.]", text)) == 3:
+            return day(text)
+        return day("-".join([str(year), *parts])) if year else "-".join(part.zfill(2) for part in parts)
+
+    def transaction(self, start: int, end: int) -> Node:
+        head = _HEADER.match(self.text, start, end)
+        date = head and (day(head["date"]) if len(head["date"]) > 5 else self.date(head["date"], None))
+        if not head or isinstance(day(f"2000-{date}") if isinstance(date, str) else date, str):
+            return invalid(f"{self.text[start:end].split()[0][:40]!r} is no date of the form 2031-03-28", (start, end))
+        _, second, status, code, payee, narration, note = head.groups()
+        fields: dict[str, Any] = {"date": date}
+        if payee:
+            fields["payee"] = squeeze(payee)
+        if status:
+            fields["status"] = status
+        if code:
+            fields["code"] = code.strip()
+        if narration:
+            fields["narration"] = squeeze(narration)
+        if second:
+            fields["date2"] = self.date(second, getattr(date, "year", None))
+        children = annotation(note, head.span("note")) if note else []
+        postings = self.postings(head.end(), end, children)
+        infer(postings)
+        node = Node(
+            "transaction", fields, children, (start, end), lambda: group_spans(head), _KEY, ordered=False, meta=postings
+        )
+        if self.scopes:
+            self.scope(node, postings)
+        return node
+
+    def postings(self, start: int, end: int, children: list[Node]) -> list[Node]:
+        """Add the postings and the comments before them to `children`, and return the postings."""
+        postings: list[Node] = []
+        for line in _POSTING.finditer(self.text, start, end):
+            whole, status, account, tail, note = line.groups()
+            if whole:
+                found = annotation(whole, (line.start() + 1, line.end()))
+                if postings and (span := postings[-1].span):
+                    postings[-1].children = [*postings[-1].children, *found]
+                    postings[-1].span = span[0], line.end()
+                else:
+                    children.extend(found)
+                continue
+            fields: dict[str, Any] = {"account": account}
+            spans = {"account": line.span("account")} if account else {}
+            if account and account[0] + account[-1] in ("()", "[]"):
+                fields["account"], fields["virtual"] = account[1:-1].strip(), account[0] + account[-1]
+            if status:
+                fields["status"], spans["status"] = status, line.span("status")
+            if tail:
+                self.amounts.fill(tail, line.start("tail"), fields, spans)
+            notes = annotation(note, line.span("note")) if note else ()
+            postings.append(Node("posting", fields, notes, (line.start() + 1, line.end()), spans, "account", None, 0))
+        children.extend(postings)
+        return postings
+
+    def scope(self, node: Node, postings: list[Node]) -> None:
+        """Record what the directives in force do to a transaction, so that moving it out of their reach shows."""
+        effects = {one for one in self.applied if not one.startswith("account ")}
+        prefix = "".join(one.removeprefix("account ") + ":" for one in self.applied if one.startswith("account "))
+        for posting in postings:
+            name = posting.fields["account"] or ""
+            head, colon, rest = name.partition(":")
+            posting.meta = prefix + (self.aliases.get(name) or self.aliases.get(head, head) + colon + rest)
+            if posting.meta != name:
+                effects.add(f"{name} is {posting.meta}")
+        bare = any(type(amount := one.fields.get("amount")) is Amount and not amount.commodity for one in postings)
+        used = {
+            "year": isinstance(node.fields["date"], str),
+            "bucket": len(postings) == 1,
+            "default": bare,
+            "alias": True,
+        }
+        effects.update(f"{name} {value}" for name, value in self.settings.items() if used[name])
+        node.fields, node.derived = {**node.fields, "scope": frozenset(effects) or None}, SCOPED
+
+    def directive(self, text: str, span: Range) -> Node:
+        start, end = span
+        line = text.partition("\n")[0]
+        children: list[Node] = []
+        if note := _NOTE.search(line):
+            children = annotation(line[note.start() :], (start + note.end() - 1, start + len(line)))
+        stop, line = start + len(line), line[: note.start()] if note else line
+        if found := _PRICE.fullmatch(line.rstrip()):
+            time = found["time"] and tuple(map(int, f"{found['time']}:0".split(":")[:3]))
+            fields = {
+                "date": self.date(found["date"], self.settings.get("year")),
+                "commodity": found["commodity"].strip('"'),
+            }
+            fields |= {"time": time if time and any(time) else None, "amount": self.amounts.read(found["amount"])}
+            children += self.details(stop, end)
+            return Node("price", fields, children, span, group_spans(found, start), ("date", "commodity"))
+        if not (found := _DIRECTIVE.fullmatch(line)):
+            return opaque(squeeze(text), span)
+        kind, value = _SYNONYMS.get(found["word"], found["word"]), squeeze(found["value"])
+        name = "name" if kind in _NAMED else "rule" if kind in ("automated", "periodic") else VALUE
+        if name == "rule":
+            postings = self.postings(stop, end, children)
+            if kind == "periodic":
+                infer(postings)
+        else:
+            children += self.details(stop, end)
+            self.obey(kind, value, children)
+        fields = {name: f"{found['word']} {value}" if kind == "clock" else value}
+        spans = {name: (start + found.start("value"), start + len(line.rstrip()))} if value else None
+        key, lane = None if name == VALUE else name, "clock" if kind == "clock" else None
+        return Node(kind, fields, children, span, spans, key, ordered=False, lane=lane)
+
+    def details(self, start: int, end: int) -> list[Node]:
+        nodes = []
+        for line in re.compile(r"\n(.*)").finditer(self.text, start, end):
+            if (text := squeeze(line[1])).startswith((";", "#")):
+                nodes += annotation(text, line.span(1))
+            else:
+                nodes.append(Node("detail", {VALUE: text}, span=line.span(1), weight=0))
+        return nodes
+
+    def obey(self, kind: str, value: str, details: list[Node]) -> None:
+        if kind in ("apply", "alias", "end", "year", "bucket", "default"):
+            self.scopes.append(f"{kind} {value}")
+        name, _, target = (part.strip() for part in value.partition("="))
+        if kind == "apply" and value.startswith("year "):
+            self.settings["year"] = value.removeprefix("year ")
+        elif kind == "apply":
+            self.applied.append(value)
+            self.source.check_depth(len(self.applied))
+        elif kind == "end" and value == "aliases":
+            self.aliases.clear()
+            self.settings.pop("alias", None)
+        elif kind == "end" and not value.endswith("year"):
+            del self.applied[-1:]
+        elif kind == "alias" and (name.startswith("/") or ":" in name):
+            # A pattern from a document is never run, so any later account may be meant.
+            self.settings["alias"], self.whole = f"{len(self.scopes)}: {value}", False
+        elif kind == "alias":
+            self.aliases[name] = target
+        elif kind in ("year", "bucket", "default"):
+            self.settings[kind] = value
+        elif kind == "account":
+            for text in (one.fields[VALUE] for one in details if one.kind == "detail"):
+                if text.startswith("alias "):
+                    self.obey("alias", f"{text.removeprefix('alias ')}={value}", [])
+                elif text == "default":
+                    self.obey("bucket", value, [])
+        self.whole = self.whole and kind not in ("include", "bucket", "default", "conversion")

@@ -25,6 +25,7 @@ BOOK = kit.documents["stock.xlsx"]
         ('a,b\nx,"$65,548"\n', "a;b\nx;$65,548\n"),
         ("a;b\nx;1,234\n", "a,b\nx,1.234\n"),
         ("a;b\nx;1.234,5\n", "a\tb\nx\t1234.5\n"),
+        ("a,b\nx,y\n", "a, b\nx, y\n"),
         ("a,b\nx,42.10%\n", "a,b\nx,42.1%\n"),
     ],
 )
@@ -166,3 +167,8 @@ def test_a_workbook_equals_its_csv():
         book.active.append(row)
     book.save(out)
     assert kit.compare("day,mm\n2031-03-01,2.50\n", out.getvalue()).score == 1
+
+
+def test_quotes_keep_spaces_in_a_file_typed_with_spaces():
+    (change,) = kit.compare('a, b\nx, " y"\n', 'a, b\nx, "y"\n').changes
+    assert (change.before, change.after) == (" y", "y")

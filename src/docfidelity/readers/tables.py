@@ -32,7 +32,7 @@ _QUOTED = r'"[^"]*+(?:""[^"]*+)*+"'
 
 
 class Row(NamedTuple):
-    """The cells of one row without their quotes. Spaces in a cell are kept."""
+    """The cells of one row without their quotes. Spaces are kept, unless the whole file is typed as `a, b`."""
 
     cells: list[str]
     start: int
@@ -67,9 +67,16 @@ def read_table(source: Source, separator: str | None = None) -> Table:
     declared = _DECLARATION.match(source.text)
     separator = declared[1] if declared else separator or choose_separator(source)
     try:
-        return Table(source, separator, list(_rows(source.text, declared.end() if declared else 0, separator)))
+        rows = list(_rows(source.text, declared.end() if declared else 0, separator))
     except _OpenQuote as error:
         raise source.error("a quote opens here and is not closed at the end of a cell", error.args[0]) from None
+    lines = [source.text[row.start : row.end].rstrip(separator) for row in rows[:_SAMPLE_ROWS] if len(row.cells) > 1]
+    spaced = [line for line in lines if 0 < line.count(separator) == line.count(separator + " ")]
+    if len(spaced) > max(1, len(lines) / 2):
+        for row in rows:
+            cells = _cells(source.text, row.start, separator)
+            row.cells[:] = [_unquoted(cell) if cell.lastgroup else cell[0].strip(" ") for cell in cells]
+    return Table(source, separator, rows)
 
 
 def choose_separator(source: Source) -> str:

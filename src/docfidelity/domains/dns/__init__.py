@@ -53,8 +53,9 @@ def _review(differences: list[Difference]) -> list[Difference]:
             key = old.origin, new.origin
         elif (old and old.generated) or (new and new.generated and not old):
             key = bool(old), found.node.span
-        elif found.field in ("owner", "ttl") and (at := bisect_right(starts, found.old.position)):
-            if found.old.position < (lost[at - 1].old.span or (0, 0))[1]:
+        elif found.field in ("owner", "ttl"):
+            at = bisect_right(starts, found.old.position)
+            if at and found.old.position < (lost[at - 1].old.span or (0, 0))[1]:
                 lost[at - 1].absorb([found])
                 heirs.add(found)
         if found not in heirs:

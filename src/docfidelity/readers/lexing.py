@@ -145,7 +145,7 @@ class Brackets:
 def unexpected(source: Source, token: Token, wanted: str = "") -> UnreadableDocument:
     """Return the error for a token out of place. The kind `unclosed` is for a quote or the like that has no end."""
     if token.kind == "unclosed":
-        return source.error(f"{token.text!r} is never closed", token.start)
+        return source.error(f"{token.text[:20]!r} is never closed", token.start)
     found = "end of the text" if token.kind == END else repr(token.text[:40])
     return source.error(f"unexpected {found}" + (f"; expected {wanted}" if wanted else ""), token.start)
 

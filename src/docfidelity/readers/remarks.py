@@ -1,0 +1,57 @@
+"""Comments in code, which are compared by their words however those are spread over lines."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from docfidelity.core import Node, Packed, comment
+
+_Run = list[Node]
+
+
+def align_comments(old: Node, new: Node) -> tuple[Node, Node]:
+    """An `align`: where neighbouring comments were only wrapped anew, make them one comment on both sides."""
+    before, after = _runs(old), _runs(new)
+    shared = [words for words in before if words in after and _shapes(before[words]) != _shapes(after[words])]
+    if not shared:
+        return old, new
+    trees = []
+    for root, runs in (old, before), (new, after):
+        replacements: dict[Node, Node | None] = {}
+        for words in shared:
+            for run in runs[words]:
+                spans = [node.span for node in run if node.span]
+                replacements.update(dict.fromkeys(run))
+                replacements[run[0]] = comment(words, (spans[0][0], spans[-1][1]), lane=run[0].lane)
+        trees.append(_rebuilt(root, replacements))
+    return trees[0], trees[1]
+
+
+def _shapes(runs: list[_Run]) -> list[list[str]]:
+    return sorted([node.fields["value"] for node in run] for run in runs)
+
+
+def _parents(root: Node) -> Iterator[Node]:
+    stack = [root]
+    while stack:
+        yield (node := stack.pop())
+        stack += [child for child in node.children if type(child) is not Packed and child.children]
+
+
+def _runs(root: Node) -> dict[str, list[_Run]]:
+    runs: dict[str, list[_Run]] = {}
+    for parent in _parents(root):
+        for kind, members in groupby(parent.children, key=lambda child: child.kind):
+            if kind == "comment":
+                run = list(members)
+                runs.setdefault(" ".join(filter(None, (node.fields["value"] for node in run))), []).append(run)
+    return runs
+
+
+def _rebuilt(root: Node, replacements: dict[Node, Node | None]) -> Node:
+    for parent in reversed(list(_parents(root))):
+        if any(child in replacements for child in parent.children):
+            children = (replacements.get(child, child) for child in parent.children)
+            replacements[parent] = parent.replace(children=[child for child in children if child])
+    return replacements.get(root) or root

@@ -113,6 +113,14 @@ def unpacked(node: Node) -> Node:
     return node.replace(children=[unpacked(child) for child in node.children]) if node.children else node
 
 
+def without_rewrapped(old: Node, new: Node) -> tuple[Node, Node]:
+    """Take the comments out of two roots if they differ only in where their lines break. For `align`."""
+    before, after = ([child.fields[VALUE] for child in root.children if child.kind == COMMENT] for root in (old, new))
+    if before == after or " ".join(before) != " ".join(after):
+        return old, new
+    return old.replace(children=entries(old)), new.replace(children=entries(new))
+
+
 def repeated_keys(root: Node) -> Iterator[Breach]:
     """Yield a breach for each key that occurs again in one object. Packed data has none."""
     stack = [root]

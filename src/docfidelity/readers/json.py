@@ -9,7 +9,7 @@ from __future__ import annotations
 import json
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
 from functools import partial
 from typing import Any, NamedTuple
@@ -32,12 +32,15 @@ from docfidelity.readers.data import (
 _SPACE = re.compile(r"[ \t\n]*+").match
 _KEY = re.compile(r'"([^"\\\x00-\x1f]*+)"[ \t\n]*+:[ \t\n]*+(?!/)').match
 _COMMA = re.compile(r"[ \t\n]*+,[ \t\n]*+(?![/\]}])").match
+_NEXT_CONTAINER = re.compile(r"[ \t\n]*+,[ \t\n]*+(?=[{\[])").match
+_NOTHING = re.compile("(?!)").match
 _ATOM = re.compile(r"(-?(?:0|[1-9][0-9]*+)(?:\.[0-9]++)?(?:[eE][+-]?[0-9]++)?)|true|false|null|NaN|-?Infinity").match
 _COMMENT = re.compile(r"//(.*)|/\*((?s:.*?))\*/").match
 _FOUND = re.compile(r"\w{1,20}|.").match
 _WORDS: dict[str, Value] = {"true": True, "false": False, **{constant.value: constant for constant in Constant}}
 _STRING_FAULTS = {"Unterm": "a string is never closed", "Invalid c": "a line break or control character in a string"}
 _decode_string = json.JSONDecoder().raw_decode
+_Finder = Callable[[str, int], re.Match[str] | None]
 
 
 class Reading(NamedTuple):
@@ -48,13 +51,14 @@ class Reading(NamedTuple):
     """The first thing in the file that strict JSON forbids, and its place."""
 
 
-def read_json(source: Source, *, lenient: bool = True, packed: bool = False) -> Node:
+def read_json(source: Source, *, lenient: bool = True, packed: bool = False, several: bool = False) -> Node:
     """Return the tree of a file that holds one value, or raise `UnreadableDocument`.
 
     `lenient` accepts comments, trailing commas, NaN and Infinity. With `packed`, records are built only when someone
     looks at their children; compare such a tree only with another whose `meta.packed` is true, or after `unpacked`.
+    With `several`, a file of more than one object or array is a `STREAM`.
     """
-    return _read(source, _Scanner.document, lenient, packed)
+    return _read(source, _Scanner.sequence if several else _Scanner.document, lenient, packed)
 
 
 def read_json_lines(source: Source, *, lenient: bool = True, packed: bool = False) -> Node:
@@ -117,25 +121,47 @@ def _refuse(_: str) -> None:
     raise _Unpackable
 
 
-_decode = json.JSONDecoder(parse_float=_real, parse_constant=_refuse).raw_decode
-# With a line end for each comma, counting line ends counts the leaves.
-_canonical = json.JSONEncoder(sort_keys=True, separators=("\n", ":"), check_circular=False, ensure_ascii=False).encode
+def _encoder() -> Callable[[Any, int], Iterable[str]]:
+    """Return what writes data with sorted keys, and with a line end for each comma, so that leaves can be counted."""
+    plain = json.JSONEncoder(sort_keys=True, separators=("\n", ":"), check_circular=False, ensure_ascii=False)
+    try:
+        # `JSONEncoder.encode` builds this anew on each call, which takes as long as encoding a record does.
+        make = json.encoder.c_make_encoder  # type: ignore[attr-defined]
+        return make(None, None, json.encoder.encode_basestring, None, ":", "\n", True, False, True)  # type: ignore[no-any-return]
+    except (AttributeError, TypeError):
+        return lambda data, _: plain.iterencode(data)
+
+
+_scan = json.JSONDecoder(parse_float=_real, parse_constant=_refuse).scan_once  # type: ignore[attr-defined]
+_encode = _encoder()
 
 
 class _Scanner:
     def __init__(self, source: Source, lenient: bool, packed: bool) -> None:
         self.source, self.text = source, source.text
         self.lenient, self.packed = lenient, packed
+        self.several = False
+        self._members = 0
         self.comments: list[tuple[str, Range]] = []
         self.extension: tuple[str, Range] | None = None
-        self._escaped_colons = packed and ("\\u003a" in self.text or "\\u003A" in self.text)
+        self._colons = [colon for colon in (":", "\\u003a", "\\u003A") if packed and colon in self.text]
 
     def document(self) -> Node:
         start = self._skip(0)
         root, end = self._value(start, None, start, 0)
-        if (end := self._skip(end)) < len(self.text):
+        values = []
+        # Tools such as jq print one value after another.
+        while self.text.startswith(("{", "["), end := self._skip(end)) and self.several:
+            self._extend("a second value", (end, end + 1))
+            value, end = self._value(end, None, end, 0)
+            values.append(value)
+        if end < len(self.text):
             raise self._expected("the end of the file", end)
-        return root
+        return stream([as_item(value) for value in (root, *values)], self.source) if values else root
+
+    def sequence(self) -> Node:
+        self.several = True
+        return self.document()
 
     def lines(self) -> Node:
         return stream(list(self._lines()), self.source)
@@ -193,8 +219,13 @@ class _Scanner:
         if text.startswith(closer, at):
             return children, at + 1
         while True:
-            child, at = read(at, depth + 1)
-            children.append(child)
+            end = at
+            if closer == "]" and self.packed and text.startswith(("{", "["), at):
+                end = self._pack_run(children, at, ITEM, at, depth + 1, True, _NEXT_CONTAINER)
+            if end == at:
+                child, end = read(at, depth + 1)
+                children.append(child)
+            at = end
             if found := _COMMA(text, at):
                 at = found.end()
                 continue
@@ -219,35 +250,56 @@ class _Scanner:
             at = self._skip(at + 1)
         else:
             raise self._expected("a key in double quotes", start)
-        # The top levels hold the whole file, which differs anyway.
-        packs = self.packed and depth > 1 and text.startswith("{", at)
+        # A root's first few members may hold the whole file, which differs anyway. Members pair by name, so it does
+        # no harm if one is packed on one side only.
+        self._members += 1
+        packs = self.packed and (depth > 1 or self._members > 20) and text.startswith("{", at)
         return (packs and self._pack(at, name, start, depth, False)) or self._value(at, name, start, depth)
 
     def _pack(self, at: int, name: str, start: int, depth: int, is_item: bool) -> tuple[Node, int] | None:
-        text = self.text
-        try:
-            data, end = _decode(text, at)
-            content = _canonical(data)
-        except (ValueError, RecursionError):
-            raise _Unpackable from None
-        # Each repeated key that the standard reader dropped takes a colon with it.
-        colons = text.count(":", at, end)
-        if self._escaped_colons:
-            colons += text.count("\\u003a", at, end) + text.count("\\u003A", at, end)
-        if colons != content.count(":") - content.count('":NaN}'):
-            raise _Unpackable
+        packed: list[Node] = []
+        end = self._pack_run(packed, at, name, start, depth, is_item, _NOTHING)
+        return (packed[0], end) if packed else None
+
+    def _pack_run(
+        self, nodes: list[Node], at: int, name: str, start: int, depth: int, is_item: bool, more: _Finder
+    ) -> int:
+        """Pack containers into `nodes` for as long as `more` finds a next one, and return where the last one ends.
+
+        Large files spend their time in this loop, so it calls as little Python as it can.
+        """
+        text, first, end, colons = self.text, at, at, 0
         room = self.source.limits.max_depth - depth
-        if not data or (len(content) > 2 * room and _deeper(data, room, content)):
-            return None
-        unpack = partial(self._unpack, at, depth)
-        kind = OBJECT if type(data) is dict else ARRAY
-        total = content.count("\n") + 1
-        node = Packed(kind, content, total, unpack, span=(start, end), name=name, weight=0, ordered=kind == ARRAY)
-        if is_item:
-            node.key = ()
-            if kind == OBJECT:
-                _set_key(node, data)
-        return node, end
+        unpack, join = self._unpack, "".join
+        while True:
+            try:
+                data, stop = _scan(text, at)
+                content = join(_encode(data, 0))
+            except (ValueError, StopIteration, RecursionError):
+                raise _Unpackable from None
+            if not data or (len(content) > 2 * room and _deeper(data, room, content)):
+                break
+            end = stop
+            colons += content.count(":") - (content.count('":NaN}') if "NaN" in content else 0)
+            is_array = type(data) is list
+            node = Packed(ARRAY if is_array else OBJECT, content, content.count("\n") + 1, partial(unpack, at, depth))
+            node.span, node.name, node.weight, node.ordered = (start, end), name, 0, is_array
+            nodes.append(node)
+            if is_item:
+                node.key = ()
+                for key in () if is_array else ID_NAMES:
+                    if key in data and (kind := type(value := data[key])) is not dict and kind is not list:
+                        node.key = key
+                        if kind is str or kind is int:
+                            node.known = {key: value if kind is str else Decimal(value)}
+                        break
+            if not (found := more(text, end)):
+                break
+            start = at = found.end()
+        # Each repeated key that the standard reader dropped takes a colon with it.
+        if colons != sum(text.count(colon, first, end) for colon in self._colons):
+            raise _Unpackable
+        return end
 
     def _unpack(self, at: int, depth: int) -> list[Node]:
         return self._children(at, depth)[0]
@@ -308,15 +360,6 @@ class _LineScanner(_Scanner):
 
     def _moved(self, span: Range) -> Range:
         return span[0] + self._offset, span[1] + self._offset
-
-
-def _set_key(node: Packed, data: dict[str, Any]) -> None:
-    for name in ID_NAMES:
-        if name in data and not isinstance(value := data[name], dict | list):
-            node.key = name
-            if type(value) in (str, int):
-                node.known = {name: value if type(value) is str else Decimal(value)}
-            return
 
 
 def _deeper(data: Any, room: int, content: str) -> bool:

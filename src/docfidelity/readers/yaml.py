@@ -11,6 +11,7 @@ import re
 import warnings
 from collections.abc import Hashable, Iterator
 from decimal import Decimal
+from functools import cache
 from typing import Any, NamedTuple
 
 from docfidelity.core import VALUE, Difference, Node, Range, Source, Value, number, show, squeeze
@@ -81,7 +82,10 @@ def read_yaml(source: Source, span: Range | None = None) -> Node:
     start, end = span or (0, len(source.text))
     text = source.text[start:end]
     # Without this, a block scalar at the end would depend on whether the editor saves a final newline.
-    events = YAML(typ="safe", pure=True).parse(text if text.endswith("\n") else text + "\n")
+    yaml = YAML(typ="safe", pure=True)
+    if "\t" in text:
+        yaml.Scanner = _tab_scanner()
+    events = yaml.parse(text if text.endswith("\n") else text + "\n")
     builder = _Builder(source, events, start, end)
     try:
         with warnings.catch_warnings():
@@ -102,6 +106,37 @@ def read_yaml(source: Source, span: Range | None = None) -> Node:
     root = with_comments(root, source, builder.comments)
     root.span = start, end
     return root
+
+
+@cache
+def _tab_scanner() -> Any:
+    """Return a scanner that takes a tab for white space wherever it does not indent. That of ruamel refuses it."""
+    from ruamel.yaml.scanner import Scanner
+
+    class TabScanner(Scanner):
+        def _blanks(self) -> tuple[str, str]:
+            """Return the white space ahead, and the character after it."""
+            length = 0
+            while self.reader.peek(length) in " \t":
+                length += 1
+            return self.reader.prefix(length), self.reader.peek(length)
+
+        def scan_to_next_token(self) -> None:
+            super().scan_to_next_token()
+            while self.reader.peek() == "\t":
+                blanks, after = self._blanks()
+                line_start = self.reader.pointer - self.reader.column
+                if after not in "#\n" and self.reader.buffer[line_start : self.reader.pointer].strip(" ") == "":
+                    return
+                self.reader.forward(len(blanks))
+                super().scan_to_next_token()
+
+        def scan_plain_spaces(self, indent: Any, start_mark: Any) -> Any:
+            blanks, after = self._blanks()
+            self.reader.forward(len(blanks))
+            return [blanks] if blanks and after != "\n" else super().scan_plain_spaces(indent, start_mark)
+
+    return TabScanner
 
 
 def fold_aliases(differences: list[Difference]) -> list[Difference]:

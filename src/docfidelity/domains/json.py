@@ -1,0 +1,214 @@
+"""Data: JSON, JSON with comments, JSON Lines, YAML and TOML, in one model.
+
+The order of keys, white space, quoting, escapes and the spelling of numbers carry no meaning. Nor do YAML's flow and
+block styles or its aliases, or which of TOML's three ways a table is written in. Types and the order of arrays do.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from docfidelity.core import (
+    VALUE,
+    Breach,
+    ChangeKind,
+    Difference,
+    Format,
+    Node,
+    Packed,
+    Severity,
+    Source,
+    invalid,
+    show,
+)
+from docfidelity.core.errors import UnreadableDocument
+from docfidelity.readers.data import (
+    ARRAY,
+    SCALAR,
+    STREAM,
+    as_item,
+    entries,
+    fold_comments,
+    repeated_keys,
+    unpacked,
+    without_rewrapped,
+)
+from docfidelity.readers.json import Reading, as_strict_as, is_json_lines, read_json, read_json_lines
+from docfidelity.readers.toml import read_toml
+from docfidelity.readers.yaml import Doubtful, fold_aliases, read_yaml
+
+_SUFFIXES = {
+    **dict.fromkeys((".json", ".jsonc", ".ipynb", ".topojson", ".jsonld", ".webmanifest", ".har"), "json"),
+    **dict.fromkeys((".jsonl", ".ndjson"), "lines"),
+    **dict.fromkeys((".yaml", ".yml"), "yaml"),
+    ".toml": "toml",
+}
+_TOML_KEY = r"""(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')(?:[ \t]*+\.[ \t]*+(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+'))*+"""
+_PREAMBLE = r"(?:\s++|#.*+)*+"
+_TOML = re.compile(rf"{_PREAMBLE}(?:\[\[?[ \t]*+{_TOML_KEY}[ \t]*+\]\]?{_PREAMBLE})*+{_TOML_KEY}[ \t]*+=")
+_JSON = re.compile(r"(?:[\s\x1e]++|//.*+|/\*(?s:.*?)\*/)*+[{\[]")
+# JSON that has lost its braces, or has gained a line above them, is valid YAML.
+_DAMAGED_JSON = re.compile(r'(?:\s++|#.*+|---)*+(?:[{\[]|"(?:[^"\\\n]|\\.)*+"\s*+:)')
+_WITH_COMMENTS = re.compile(
+    r"(?:\.jsonc|(?:^|/)(?:[jt]sconfig[\w.-]*|\.?devcontainer|\.eslintrc|\.vscode/\w+)\.json|\.eslintrc|\.babelrc)\Z"
+)
+_TEMPLATE = re.compile(r"^[ \t]*+(?:\{\{|\{%)", re.MULTILINE)
+_YAML = re.compile(rf"""{_PREAMBLE}(?:%YAML|---\s|(?:- ++)?["']?[\w$@./-]++["']?:\s)""")
+# Prose has colons too, but seldom lower-case keys that nest.
+_YAML_KEY = re.compile(r"""^ *+(?:- ++)?["']?[a-z_$][\w$./-]*+["']?:(?: |$)""", re.MULTILINE)
+
+
+class _Facts(NamedTuple):
+    """The `meta` of a root."""
+
+    reading: Reading | None
+    has_references: bool
+    lenient: bool
+    """Whether the file's name allows what strict JSON does not."""
+    damaged: Source | None
+    """The file, if it has been read as YAML for want of a name although it looks like broken JSON."""
+
+
+def _format(source: Source) -> str:
+    named = _SUFFIXES.get(source.suffix)
+    if named is None:
+        # What opens like JSON is JSON: reading it as YAML would mend its faults.
+        named = "toml" if _TOML.match(source.head) else "json" if _JSON.match(source.head) else "yaml"
+    if named == "lines" and re.match(r"\s*+[{\[][ \t]*+\n", source.head):
+        return "json"
+    return "lines" if named == "json" and is_json_lines(source) else named
+
+
+def _read_yaml(source: Source) -> Node:
+    try:
+        root = read_yaml(source)
+    except UnreadableDocument as error:
+        if not _TEMPLATE.search(source.text):
+            raise
+        reason = f"{error.reason}; a template is no YAML until it is rendered, so compare it in the text domain"
+        raise source.error(reason, line=error.line) from None
+    return read_json(source) if root.kind == SCALAR and source.suffix not in _SUFFIXES else root
+
+
+def _read(source: Source) -> Node:
+    form = _format(source)
+    if form in ("json", "lines"):
+        root = read_json(source, packed=True, several=True) if form == "json" else read_json_lines(source, packed=True)
+        reading: Reading | None = root.meta
+        if form == "lines" and source.suffix == ".json" and reading and not reading.extension:
+            reading = reading._replace(extension=("a second value", root.children[1].span or (0, 0)))
+    else:
+        root, reading = (read_toml if form == "toml" else _read_yaml)(source), None
+    damaged = form == "yaml" and source.suffix not in _SUFFIXES and _DAMAGED_JSON.match(source.head)
+    lenient = _SUFFIXES.get(source.suffix) == "lines" and form == "json"
+    lenient = lenient or bool(_WITH_COMMENTS.search(source.name))
+    root.meta = _Facts(reading, "$ref" in source.text, lenient, source if damaged else None)
+    return root
+
+
+def _sniff(source: Source) -> float:
+    form = _format(Source(source.head))
+    if form in ("json", "lines"):
+        return (
+            0.55 if re.match(r'(?:[\s\[]++|//.*+)*+(?:\{\s*+(?:["}/])|["\d\]-]|true|false|null)', source.head) else 0.0
+        )
+    if form == "yaml":
+        lines = [line for line in source.head.split("\n") if line.strip() and not line.lstrip().startswith("#")]
+        keys = len(_YAML_KEY.findall(source.head))
+        if not _YAML.match(source.head) or keys < 2 or 3 * keys < len(lines):
+            return 0.0
+    try:
+        if len(source.text) == len(source.head):
+            (read_toml if form == "toml" else read_yaml)(source)
+    except UnreadableDocument:
+        return 0.0
+    return 0.52
+
+
+def _align(old: Node, new: Node) -> tuple[Node, Node]:
+    before, after = old.meta.reading, new.meta.reading
+    if before and (source := new.meta.damaged):
+        return old, invalid("expected '{' or '[' to open the JSON", source.line_span(1))
+    if not (old.meta.lenient or new.meta.lenient) and (fault := as_strict_as(before, after)):
+        return old, fault
+    if bool(before and before.packed) != bool(after and after.packed):
+        old, new = unpacked(old), unpacked(new)
+    if (old.kind == STREAM) != (new.kind == STREAM):
+        old, new = _as_stream(old), _as_stream(new)
+    return without_rewrapped(old, new)
+
+
+def _as_stream(root: Node) -> Node:
+    if root.kind == STREAM:
+        return root
+    notes = [child for child in root.children if child.kind == "comment"]
+    document = as_item(root.replace(children=entries(root)))
+    return Node(STREAM, children=[document, *notes], span=root.span, weight=0)
+
+
+def _grade(found: Difference) -> Severity | None:
+    if found.node.kind == "comment":
+        return None
+    if found.field == "key_type":
+        return Severity.MINOR
+    if found.field == VALUE:
+        if isinstance(found.before, Decimal) and isinstance(found.after, Decimal):
+            return Severity.CRITICAL
+        if Doubtful in (type(found.before), type(found.after)):
+            texts = show(found.before), show(found.after)
+            if texts[0] == texts[1]:
+                return Severity.MINOR
+            return Severity.CRITICAL if all(text[-1:].isdigit() for text in texts) else Severity.MAJOR
+    if found.field or found.renamed or found.kind is ChangeKind.MOVED:
+        return Severity.MAJOR
+    kinds = {side.node.kind for side in (found.old, found.new) if side.node}
+    return Severity.MAJOR if kinds == {SCALAR} else Severity.CRITICAL
+
+
+def _validate(root: Node) -> Iterator[Breach]:
+    facts = root.meta
+    if not isinstance(facts, _Facts):
+        return
+    if not (facts.reading and facts.reading.packed):
+        yield from repeated_keys(root)
+    if facts.reading and facts.reading.extension and not facts.lenient:
+        what, span = facts.reading.extension
+        yield Breach("strict-json", f"strict JSON does not allow {what}", root, warning=True, span=span, about="")
+    if facts.has_references:
+        for document in entries(root) if root.kind == STREAM else [root]:
+            yield from _dangling(document)
+
+
+def _dangling(document: Node) -> Iterator[Breach]:
+    steps: dict[Node, dict[str | None, Node]] = {}
+
+    def resolves(pointer: str) -> bool:
+        node = document
+        for step in unquote(pointer).split("/")[1:]:
+            if node not in steps:
+                below = enumerate(entries(node))
+                steps[node] = {str(n) if node.kind == ARRAY else child.name: child for n, child in below}
+            if (found := steps[node].get(step.replace("~1", "/").replace("~0", "~"))) is None:
+                return False
+            node = found
+        return True
+
+    stack = [document]
+    while stack:
+        node = stack.pop()
+        target = node.fields.get(VALUE)
+        if node.name == "$ref" and isinstance(target, str) and target.startswith("#/") and not resolves(target):
+            yield Breach("ref-resolves", f"the $ref {target!r} names nothing", node)
+        if type(node) is not Packed or '"$ref"' in str(node.content):
+            stack.extend(reversed(node.children))
+
+
+def _review(differences: list[Difference]) -> list[Difference]:
+    return fold_comments(fold_aliases(differences))
+
+
+DOMAIN = Format("json", _read, grade=_grade, review=_review, sniff=_sniff, validate=_validate, align=_align)

@@ -1,0 +1,138 @@
+import json
+import random
+import tomllib
+from decimal import Decimal
+
+import pytest
+from kit import Kit
+
+from docfidelity import compare, detect, parse
+from docfidelity.readers.data import to_python
+
+kit = Kit("json")
+test_contract = kit.contract()
+JSON, JSONC, LINES, YAML, TOML = "tool-library.json", "editor.jsonc", "events.jsonl", "deploy.yaml", "kiln.toml"
+
+
+@pytest.mark.parametrize(
+    ("name", "find", "replace"),
+    [
+        (JSON, '"deposit": 60', '"deposit":6.0e1'),
+        (JSON, "Siobhán", "Siobh\\u00e1n"),
+        (JSON, '"loan_days": 7,\n    "max_renewals": 2', '"max_renewals": 2, "loan_days": 7'),
+        (JSONC, "// Keep lines short.", "/* Keep lines short. */"),
+        (LINES, '"id": 3, "kind": "alarm"', '"kind":"alarm","id":3'),
+        (YAML, "[alpha, beta]", "\n      - 'alpha'\n      - beta"),
+        (YAML, "<<: *defaults\n    debug", "region: north\n    replicas: 2\n    debug"),
+        (YAML, "share,\n# unless", "\n# share, unless"),
+        (YAML, "replicas: 2\n", "replicas:\t2\t\n\t\n"),
+        (YAML, "|\n  Welcome.\n  Mind the gap.", '"Welcome.\\nMind the gap.\\n"'),
+        (TOML, "door = { locked = true, below = 80 }", "door.below = 0x50\ndoor.'locked' = true"),
+        (TOML, "03T10:00:00Z", "03 10:00:00+00:00"),
+    ],
+)
+def test_same(name, find, replace):
+    kit.same(name, find, replace)
+
+
+@pytest.mark.parametrize(
+    ("name", "find", "replace", "severity", "path"),
+    [
+        (JSON, '"deposit": 60', '"deposit": 600', "critical", "tools/item[id=T-0101]/deposit"),
+        (JSON, '"deposit": 60', '"deposit": "60"', "major", None),
+        (JSON, '"needs_induction": true', '"needs_induction": 1', "major", None),
+        (JSON, '"accessories": []', '"accessories": {}', "critical", None),
+        (JSON, '"loan_days"', '"loan_weeks"', "major", "rules/loan_days"),
+        (JSONC, "short", "long", "minor", "comment[#1]"),
+        (LINES, '"late", "manual"', '"manual", "late"', "major", None),
+        (YAML, "replicas: 2", "replicas: 3", "critical", "defaults/replicas"),
+        (YAML, "!Ref", "!Sub", "major", "stages/item[name=live]/bucket/tag"),
+        (YAML, "motd: |", "motd: >", "major", "motd"),
+        (TOML, "60.5", "60.50000000000000001", "critical", "segment/item[name=candle]/rate"),
+    ],
+)
+def test_one_change(name, find, replace, severity, path):
+    kit.one(name, find, replace, severity, path)
+
+
+def test_invariants():
+    assert kit.breaks(JSONC, '"dark": {', '"night": {') == {"ref-resolves"}
+    assert kit.breaks(JSON, '"deposit": 60', '"deposit": 6, "deposit": 60') == {"unique-keys"}
+    assert kit.breaks(YAML, "debug: true", "debug: true\n    debug: true") == {"unique-keys"}
+
+
+@pytest.mark.parametrize("name", [None, "a.json", "a.ipynb"])
+@pytest.mark.parametrize(
+    "edited", ['{"a": 1', '{"a": 1,}', "{a: 1}", "{'a': 1}", '"a": 1', '---\n{"a": 1}', '# note\n{"a": 1}']
+)
+def test_broken_json_is_never_mended(edited, name):
+    assert [change.kind for change in compare('{"a": 1}', edited, name=name).changes] == ["invalid"]
+
+
+def test_some_names_allow_extensions():
+    assert compare('{"a": 1}', '{"a": 1,}', name="tsconfig.json").score == 1
+
+
+def test_formats_share_one_model():
+    for name, text in {"a.yaml": "a: [1, x]", "a.toml": 'a = [1, "x"]'}.items():
+        assert compare({"a.json": '{"a": [1, "x"]}'}, {name: text}).score == 1
+
+
+def test_values_one_after_another():
+    assert compare('{\n "a": 1\n}\n{\n "a": 2\n}\n', '{"a":1}\n{"a":2}\n', name="a.jsonl").score == 1
+
+
+def test_a_broken_line_costs_only_itself():
+    result = kit.edit(LINES, '"close",', '"close"')
+    assert [(change.kind, change.edited.line) for change in result.changes] == [("invalid", 2)]
+    assert result.score == pytest.approx(0.6)
+
+
+def test_a_tab_inside_a_plain_scalar_is_content():
+    assert to_python(parse("a: x\ty\t# z\n", name="a.yaml").root) == {"a": "x\ty"}
+
+
+def test_a_wide_object_in_another_order():
+    data = {f"k{n}": {"v": [n]} for n in range(40)}
+    turned = dict(reversed(data.items()))
+    assert compare(json.dumps(data), json.dumps(turned)).score == 1
+    assert [c.path for c in compare(json.dumps(data), json.dumps(turned | {"k0": {"v": [9]}})).changes] == ["k0/v/item"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "line", "reason"),
+    [
+        ("a.json", '{\n"a": 1\n"b": 2}', 3, "expected ',' or '}'"),
+        ("a.yaml", "a: 1\nb: *gone\n", 2, "names no anchor"),
+        ("a.yaml", "a:\n\tb: 1\n", 2, "cannot start any token"),
+        ("a.yaml", "a: 1\n{{- if .x }}\nb: 2\n", 2, "template"),
+        ("a.toml", "a = 1\na = 2\n", 2, "overwrite"),
+    ],
+)
+def test_unreadable(name, text, line, reason):
+    kit.unreadable(text, line, reason, name)
+
+
+@pytest.mark.parametrize("name", [JSON, JSONC, LINES, YAML, TOML])
+def test_detected_by_content(name):
+    assert detect(kit.text(name)) == "json"
+
+
+def test_toml_agrees_with_the_standard_reader():
+    text = kit.text(TOML).replace("updated", "#")
+    assert to_python(parse(text, name=TOML).root) == tomllib.loads(text, parse_float=Decimal)
+
+
+def test_the_score_is_one_exactly_when_the_data_is_equal():
+    rng = random.Random(0)
+
+    def value(depth):
+        if not depth or rng.random() < 0.3:
+            return rng.choice([0, 1, True, None, "1", "a:b"])
+        items = [value(depth - 1) for _ in range(rng.randrange(3))]
+        return items if rng.random() < 0.5 else dict(zip(rng.sample(["id", "x"], 2), items, strict=False))
+
+    for _ in range(400):
+        a, b = [value(2)], [value(2)]
+        equal = json.dumps(a, sort_keys=True) == json.dumps(b, sort_keys=True)
+        assert (kit.compare(json.dumps(a), json.dumps(b, indent=1)).score == 1) == equal, (a, b)

@@ -88,7 +88,7 @@ def _align(old: Node, new: Node) -> tuple[Node, Node]:
 
 
 def _validate(root: Node) -> Iterator[Breach]:
-    files = {file.get("name"): file for file in root.children if isinstance(file, File)}
+    files: dict[str, Node] = {file.get("name"): file for file in root.children if isinstance(file, File)}
     modules = {}
     for name, node in (files or {"": root}).items():
         module = node.root.meta if isinstance(node, File) else node.meta

@@ -40,7 +40,11 @@ _LEVELS: tuple[tuple[type, ...], ...] = (
 )
 _BINDING = {kind: level for level, kinds in enumerate(_LEVELS) for kind in kinds}
 _ATOM = len(_LEVELS)
-_BRACKETS = {"List": "[]", "Set": "{}", "Tuple": "()", "ListComp": "[]", "SetComp": "{}", "GeneratorExp": "()"}
+_BRACKETS = {
+    **dict.fromkeys(("List", "ListComp"), ("[", "]")),
+    **dict.fromkeys(("Set", "SetComp", "DictComp"), ("{", "}")),
+    **dict.fromkeys(("Tuple", "GeneratorExp"), ("(", ")")),
+}
 
 
 class Real(NamedTuple):
@@ -132,7 +136,8 @@ class Writer:
         self.write("{", node.value, f"!{node.conversion}", node.format_spec, "}")
 
     def _bin_op(self, node: Any) -> None:
-        level, chain = _binding(node), []
+        level = _binding(node)
+        chain: list[Any] = []
         # A sum of a thousand terms is a tree of that depth.
         while type(node) is ast.BinOp and _binding(node) == level and not (chain and type(node.op) is ast.Pow):
             chain.append(node)
@@ -179,7 +184,7 @@ class Writer:
         self.write(opening, node.elts, "," if opening == "(" and len(node.elts) == 1 else None, closing)
 
     def _comprehension(self, node: Any) -> None:
-        opening, closing = _BRACKETS.get(type(node).__name__, "{}")
+        opening, closing = _BRACKETS[type(node).__name__]
         self.write(opening, *((node.key, ":", node.value) if isinstance(node, ast.DictComp) else (node.elt,)))
         for loop in node.generators:
             self.write("async" if loop.is_async else None, "for", loop.target)

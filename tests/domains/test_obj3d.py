@@ -82,6 +82,24 @@ def test_a_corner_moved_in_all_its_facets_is_one_change():
     assert len(kit.edit(STL, "4.5", "5.5", -1).changes) == 1
 
 
+def test_two_vertices_that_trade_places_have_both_moved():
+    changes = kit.edit(OBJ, "v 2 0 0\nv 0 3 0", "v 0 3 0\nv 2 0 0").changes
+    assert [(c.severity, c.path) for c in changes] == [
+        ("critical", f"{WEDGE}/vertex[index={n}]/position") for n in (2, 3)
+    ]
+
+
+def test_a_changed_normal_is_told_apart_from_a_changed_material_of_its_face():
+    changes = kit.edit(OBJ, "vn 0 0 1\nusemtl paper", "vn 0 0 -1\nusemtl pine").changes
+    assert [change.path.rpartition("/")[2] for change in changes] == ["value", "material"]
+
+
+def test_a_changed_facet_is_told_apart_from_a_lost_neighbour():
+    text = kit.text(STL)
+    edited = text[: text.index("facet")] + text[text.index("facet normal 0 -1") :].replace("4.5", "7", 1)
+    assert [(c.kind, c.original.line) for c in kit.compare(text, edited).changes] == [("deleted", 2), ("modified", 13)]
+
+
 def test_a_moved_vertex_is_found_in_a_renumbered_mesh():
     points, faces = grid(20)
     order = random.Random(1).sample(range(len(points)), len(points))

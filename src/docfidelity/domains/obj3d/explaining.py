@@ -7,6 +7,7 @@ alters all its faces, and one lost vertex shifts all later indices, so those rea
 from __future__ import annotations
 
 from array import array
+from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import chain, zip_longest
 from typing import Any, NamedTuple
@@ -45,6 +46,11 @@ class Account:
     def __len__(self) -> int:
         return len(self.moved) + max(map(len, self.faces)) + sum(map(len, self.points))
 
+    def cost(self) -> tuple[bool, int]:
+        """Count what differs in geometry, which a lost `usemtl` over the same faces would otherwise hide."""
+        old, new = (Counter(found.corners for found in side) for side in self.faces)
+        return bool(self), len(self) - (old & new).total()
+
 
 class Explainer:
     def __init__(self, old: Mesh, new: Mesh) -> None:
@@ -79,7 +85,7 @@ class Explainer:
         if all(first.faces) and any(edits.points) and min(map(len, accounts)) >= len(edits):
             edits.faces = self._unmatched(None, None)
             accounts.insert(0, edits)
-        return min(accounts, key=len)
+        return min(accounts, key=Account.cost)
 
     def _renamed(self) -> dict[Part, Part]:
         """Pair the parts that only one mesh has by their size and their first face or vertex."""
@@ -141,7 +147,14 @@ class Explainer:
         """Read each pool as a list in which some lines were changed, dropped or added."""
         edits = Account()
         for pool, (a, b) in enumerate(zip(old_ids, new_ids, strict=True)):
-            for i1, i2, j1, j2 in gaps(common(a, b), len(a), len(b)) if a != b else ():
+            hunks = list(gaps(common(a, b), len(a), len(b))) if a != b else []
+            if hunks and len(a) == len(b):
+                # Two lines that traded places are two moved points, not one lost and one added.
+                changed = [(pool, n, n) for n, (x, y) in enumerate(zip(a, b, strict=True)) if x != y]
+                if len(changed) <= sum(max(i2 - i1, j2 - j1) for i1, i2, j1, j2 in hunks):
+                    edits.moved += changed
+                    continue
+            for i1, i2, j1, j2 in hunks:
                 owners: dict[Part, tuple[list[int], list[int]]] = {}
                 for side, indices in enumerate((range(max(i1, 1), i2), range(max(j1, 1), j2))):
                     for index in indices:

@@ -120,29 +120,37 @@ class _Pruning:
                     self._place(side, found.run.state.part).append(node)
 
     def _pairs(self, left: list[dict[int, None]]) -> Iterator[tuple[Found, Found]]:
-        """Pair the faces with the same corners, then with the same positions, then those that stand in one place."""
+        """Pair the faces with the same corners, the same positions, the same place, or all positions but one."""
         old, new = self._meshes
+        values = self._values(0)[0], self._values(1)[0]
 
-        def positions(side: int, found: Found) -> Hashable:
-            return found.run.state.kind, frozenset(map(self._values(side)[0], found.face[0]))
+        def positions(side: int, found: Found) -> list[Hashable]:
+            return [frozenset(map(values[side], found.face[0]))]
 
-        def place(side: int, found: Found) -> Hashable:
+        def place(side: int, found: Found) -> list[Hashable]:
             part = self._renamed.get(found.run.state.part, found.run.state.part)
-            return found.run.state.kind, part, found.number if old.size == new.size else side
+            return [(part, found.number)] if old.size == new.size else []
 
-        signs: list[Callable[[int, Found], Hashable]] = [lambda _, f: (f.run.state.kind, f.corners), positions, place]
+        def all_but_one(side: int, found: Found) -> list[Hashable]:
+            # Neighbours share an edge too, but run along it the other way.
+            ring = list(map(values[side], found.face[0]))
+            return [(*ring[at + 1 :], *ring[:at]) for at in range(len(ring))] if 2 < len(ring) < 9 else []
+
+        signs: list[Callable[[int, Found], list[Hashable]]] = [lambda _, f: [f.corners], positions, place, all_but_one]
         for sign in signs:
             waiting: dict[Hashable, deque[Found]] = {}
             for found in self._account.faces[1] if left[0] else ():
-                if found.number in left[1]:
-                    waiting.setdefault(sign(1, found), deque()).append(found)
+                for key in sign(1, found) if found.number in left[1] else ():
+                    waiting.setdefault((found.run.state.kind, key), deque()).append(found)
             for found in self._account.faces[0] if waiting else ():
-                if found.number in left[0] and (twins := waiting.get(sign(0, found))):
-                    del left[0][found.number], left[1][twins[0].number]
-                    if self._values_differ(found, twins[0]):
-                        yield found, twins.popleft()
-                    else:
-                        left[0][found.number] = left[1][twins.popleft().number] = None
+                for key in sign(0, found) if found.number in left[0] else ():
+                    twins = waiting.get((found.run.state.kind, key))
+                    while twins and twins[0].number not in left[1]:
+                        twins.popleft()
+                    if twins and self._values_differ(found, twin := twins.popleft()):
+                        del left[0][found.number], left[1][twin.number]
+                        yield found, twin
+                        break
 
     def _values_differ(self, a: Found, b: Found) -> bool:
         """Whether two faces show a difference. By their indices alone, two can differ and still look the same."""

@@ -14,7 +14,7 @@
 A reader that builds its own records can hand the rest to `Converter.node` and `Converter.around_root`.
 """
 
-from docfidelity.readers.xml.dialect import Dialect, boolean, verbatim
+from docfidelity.readers.xml.dialect import Dialect, boolean, spaced, verbatim
 from docfidelity.readers.xml.markup import Element, Xml, local, looks_like_xml, root_name, text_of
 from docfidelity.readers.xml.nodes import Converter, collapse, markup_breaches, repeated
 
@@ -30,6 +30,7 @@ __all__ = [
     "markup_breaches",
     "repeated",
     "root_name",
+    "spaced",
     "text_of",
     "verbatim",
 ]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import attrs
 
 from docfidelity.core import Node, Severity, Value
-from docfidelity.readers.xml.markup import XML_NAMESPACE, Element
+from docfidelity.readers.xml.markup import BLANK, XML_NAMESPACE, Element
 
 if TYPE_CHECKING:
     from docfidelity.readers.xml.nodes import Converter
@@ -37,6 +37,12 @@ def verbatim(text: str) -> str:
     return text
 
 
+def spaced(text: str) -> str:
+    """The type of text in which spacing counts, but not the indentation of its lines or what surrounds it."""
+    text = text.strip(BLANK)
+    return "\n".join(line.strip(BLANK) for line in text.split("\n")) if "\n" in text else text
+
+
 @attrs.frozen(eq=False, kw_only=True)
 class Dialect:
     """Tables by element name, in which "*" stands for any other element.
@@ -50,7 +56,7 @@ class Dialect:
     types: Mapping[str, Callable[[str], Value]] = attrs.field(factory=dict)
     """How to read a value: by `element.attribute`, else by the name of the attribute or of the element that holds text.
 
-    White space is collapsed first, except for `verbatim`. A result of None is no value.
+    White space is collapsed first, except for `verbatim` and an element's `spaced` text. A result of None is no value.
     """
     defaults: Mapping[str, Value] = attrs.field(factory=dict)
     """The typed value, by `element.attribute`, that means the same as leaving the attribute out."""

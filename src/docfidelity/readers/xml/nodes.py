@@ -17,7 +17,7 @@ from typing import Any
 from lxml import etree
 
 from docfidelity.core import FREE, VALUE, Breach, Node, Range, Severity, Value, comment, show
-from docfidelity.readers.xml.dialect import ATTRIBUTE_PREFIXES, Dialect, verbatim
+from docfidelity.readers.xml.dialect import ATTRIBUTE_PREFIXES, Dialect, spaced, verbatim
 from docfidelity.readers.xml.markup import BLANK, XML_NAMESPACE, Element, Xml, text_of
 from docfidelity.readers.xml.parsing import DECLARATION, QUOTED, references
 
@@ -189,6 +189,8 @@ class Converter:
             return text
         if kind is None:
             return _SPACES.sub(" ", text) if inline else collapse(text) or None
+        if kind is spaced:
+            return spaced(text) or None
         return kind(text) if (text := collapse(text)) else None
 
     def _attribute(self, element: Element, plan: _Plan, name: str, fields: dict[str, Any]) -> tuple[str, _Type, Value]:

@@ -17,7 +17,8 @@ from docfidelity.domains.accounting.ledger import read_ledger
 
 _DAY = r"\d{4}[-/.]\d\d?[-/.]\d\d?"
 _BEANCOUNT = re.compile(
-    rf'^(?:{_DAY}[ \t]+(?:(?:[*!]|txn)[ \t]+"|(?:open|close|balance|pad) +[A-Z]\w*:|(?:price|commodity) +[A-Z]+\b(?!.*[a-z]))'
+    rf'^(?:{_DAY}[ \t]+(?:(?:[*!]|txn)[ \t]+"|(?:open|close|balance|pad) +[A-Z]\w*:'
+    r"|(?:price|commodity) +[A-Z]+\b(?!.*[a-z]))"
     r'|(?:option|plugin) +")',
     re.MULTILINE,
 )

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from decimal import Decimal
 from functools import cache, cached_property
+from operator import add, mul, sub, truediv
 from typing import Any, NamedTuple
 
 from docfidelity.core import Range, Value, day, show, squeeze
@@ -28,6 +29,7 @@ _HEAD = re.compile(
     r"""(?:\((?:[^()]|\([^()]*+\))*+\)(?=\s*+(?:[@={\[]|$))|(?:"[^"]*+"|[-+*/(]\s*+\(|^\(|[^"@={\[(])*+)"""
 )
 _LONGEST = 200
+_OPERATORS = {"+": add, "-": sub, "*": mul, "/": truediv}
 
 
 class Amount(NamedTuple):
@@ -114,9 +116,7 @@ class Amounts:
                 return operand.quantity
             total = -value(tree[1]) if tree[0] == "-" else value(tree[0])
             for operator, other in zip(tree[1::2], map(value, tree[2::2]), strict=False):
-                total = {"+": total.__add__, "-": total.__sub__, "*": total.__mul__, "/": total.__truediv__}[operator](
-                    other
-                )
+                total = _OPERATORS[operator](total, other)
             return total
 
         try:

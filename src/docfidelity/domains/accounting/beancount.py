@@ -13,9 +13,10 @@ from docfidelity.domains.accounting.entries import SCOPED, Journal, infer, remar
 
 _STRING = r'"(?:[^"\\]|\\(?s:.))*+"'
 # A string may span lines, but a quote that touches a word opens the next string and does not close this one.
-_LINE = rf'(?:[^"\n;]++|"(?:[^"\\\n]|\\.)*+"|"(?:[^"\\]|\\(?s:.)){{1,4000}}+"(?!\w)|")*+'
+_LINE = r'(?:[^"\n;]++|"(?:[^"\\\n]|\\.)*+"|"(?:[^"\\]|\\(?s:.)){{1,4000}}+"(?!\w)|")*+'
 _BLOCK = re.compile(
-    rf"^(?:[ \t]*+(?P<remark>[;#*%:!&?|].*+)|[ \t]*+(?=\S){_LINE}.*+(?:(?:\n;.*+){{0,50}}+\n[ \t]++(?=\S){_LINE}.*+)*+)",
+    rf"^(?:[ \t]*+(?P<remark>[;#*%:!&?|].*+)"
+    rf"|[ \t]*+(?=\S){_LINE}.*+(?:(?:\n;.*+){{0,50}}+\n[ \t]++(?=\S){_LINE}.*+)*+)",
     re.MULTILINE,
 )
 _CODE = re.compile(rf"(?P<code>{_LINE})(?P<note>;.*+)?\n?")

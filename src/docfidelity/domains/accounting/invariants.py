@@ -76,7 +76,7 @@ def _slack(group: Sequence[Node], commodity: str) -> Decimal:
 
 
 class _Books:
-    """Running balances. After a failed assertion they go on from the asserted amount, so that one fault is one breach."""
+    """Running balances. They go on from the amount of a failed assertion, so that one fault is one breach."""
 
     def __init__(self) -> None:
         self.own: dict[str, dict[str, Decimal]] = {}

@@ -19,19 +19,23 @@ _BLOCK = re.compile(
     re.MULTILINE,
 )
 _HEADER = re.compile(
-    rf"(?P<date>{_DAY})(?:=(?P<date2>{_DAY}))?(?![^\s*!;])[ \t]*+(?P<status>[*!])?[ \t]*+(?:\((?P<code>[^)\n]*+)\))?[ \t]*+"
+    rf"(?P<date>{_DAY})(?:=(?P<date2>{_DAY}))?(?![^\s*!;])[ \t]*+(?P<status>[*!])?[ \t]*+"
+    r"(?:\((?P<code>[^)\n]*+)\))?[ \t]*+"
     r"(?P<payee>(?:[ \t]*+[^\s;|]++)++)?[ \t]*+(?:\|[ \t]*+(?P<narration>(?:[ \t]*+[^\s;]++)*+))?[ \t]*+(?P<note>;.*+)?"
 )
 _POSTING = re.compile(
-    r"\n[ \t]*+(?:(?P<whole>;.*+|#\s.*+|(?<=\n)#.*+)|(?:(?P<status>[*!])[ \t]*+)?(?P<account>\S++(?: [^\s;]\S*+)*+)?[ \t]*+"
+    r"\n[ \t]*+(?:(?P<whole>;.*+|#\s.*+|(?<=\n)#.*+)"
+    r"|(?:(?P<status>[*!])[ \t]*+)?(?P<account>\S++(?: [^\s;]\S*+)*+)?[ \t]*+"
     r"""(?P<tail>(?:[^\S\n]*+(?:"[^"\n]*+"|[^\s;]))*+)[^\S\n]*+(?P<note>;.*+)?)"""
 )
 _PRICE = re.compile(
-    rf"P[ \t]++(?P<date>{_DAY})[ \t]++(?:(?P<time>\d\d?:\d\d(?::\d\d)?)\S*+[ \t]++)?(?P<commodity>{SYMBOL})[ \t]*+(?P<amount>[^;\n]*[^;\s])"
+    rf"P[ \t]++(?P<date>{_DAY})[ \t]++(?:(?P<time>\d\d?:\d\d(?::\d\d)?)\S*+[ \t]++)?"
+    rf"(?P<commodity>{SYMBOL})[ \t]*+(?P<amount>[^;\n]*[^;\s])"
 )
 _DIRECTIVE = re.compile(
     r"[!@]?(?P<word>account|alias|apply|assert|bucket|capture|check|commodity|decimal-mark|def|define|end|eval|expr"
-    r"|import|include|payee|pop|tag|value|year|[ACDNYIiOobh](?=[\s\d])|--(?=\w)|[=~])(?:(?<![a-z])|\b)[ \t]*+(?P<value>.*+)"
+    r"|import|include|payee|pop|tag|value|year|[ACDNYIiOobh](?=[\s\d])|--(?=\w)|[=~])"
+    r"(?:(?<![a-z])|\b)[ \t]*+(?P<value>.*+)"
 )
 _NOTE = re.compile(r"(?:^|\s);")
 _SYNONYMS = {

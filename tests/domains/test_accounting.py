@@ -1,0 +1,117 @@
+import pytest
+from kit import Kit
+
+from docfidelity import Guard, validate
+
+kit = Kit("accounting")
+test_contract = kit.contract(layout=r"^end comment")
+LEDGER, HLEDGER, BEAN = "boatyard.ledger", "giro.journal", "home.beancount"
+CHANDLERY = "transaction[date=2031-03-02][payee=Chandlery]"
+
+
+def entry(amount, day="2031-03-01", other=""):
+    return f"{day} Shop\n    Expenses:Food  {amount}\n    Assets:Cash  {other}\n\n"
+
+
+@pytest.mark.parametrize("name", kit.documents)
+def test_fixtures_are_sound(name):
+    assert validate(kit.documents[name]) == ()
+
+
+@pytest.mark.parametrize(
+    ("name", "find", "replace"),
+    [
+        (LEDGER, "    $5,000.00", "\t$ 5000"),
+        (LEDGER, "$-400.00", "-$400"),
+        (LEDGER, "2031/03/09", "2031-3-9"),
+        (LEDGER, "    Equity:Opening", "    Equity:Opening  $-5000"),
+        (LEDGER, "($1.50 * 40)", "$60"),
+        (LEDGER, "    Assets:Cash    $120.00\n    Income:Moorings    $-120.00", " Income:Moorings\n Assets:Cash  $120"),
+        (LEDGER, "; Boatyard", "# Boatyard"),
+        (HLEDGER, "1.000,00 EUR", "EUR 1000"),
+        (HLEDGER, "Bäckerei | Brot", "Bäckerei|Brot"),
+        (BEAN, '* "Buy', 'txn "Buy'),
+        (BEAN, "#food ^r17", "^r17 #food"),
+        (BEAN, "2000.00 USD", "2,000 USD"),
+        (BEAN, "-325.00 USD", ""),
+        (BEAN, "18.40 USD", "2 * 9.20 USD"),
+    ],
+)
+def test_same(name, find, replace):
+    kit.same(name, find, replace)
+
+
+@pytest.mark.parametrize(
+    ("name", "find", "replace", "severity", "path"),
+    [
+        (LEDGER, "$42.85", "€42.85", "critical", f"{CHANDLERY}/posting[account=Expenses:Paint]/amount"),
+        (LEDGER, "$257.15", "$275.15", "critical", None),
+        (LEDGER, "$5,000.00", "5,000.00 USD", "critical", None),
+        (LEDGER, "2031/03/09", entry("$3.00") + "2031/03/09", "critical", "transaction[+1]"),
+        (LEDGER, "    Expenses:Rope and line    $257.15\n", "", "critical", None),
+        (LEDGER, "Expenses:Fuel", "Expenses:fuel", "critical", None),
+        (LEDGER, "2031/03/09", "2031/09/03", "critical", None),
+        (LEDGER, "{$4.00}", "{$4.05}", "critical", None),
+        (LEDGER, "0.05", "0.5", "critical", None),
+        (LEDGER, "account Yard", "account Shop", "critical", None),
+        (LEDGER, "(1041)", "(1014)", "major", f"{CHANDLERY}/code"),
+        (LEDGER, "77.pdf", "78.pdf", "major", None),
+        (LEDGER, "! Metal", "* Metal", "minor", None),
+        (HLEDGER, " = 995,80 EUR", "", "major", None),
+        (HLEDGER, "date:2031-01-05", "date:2031-01-06", "critical", None),
+        (HLEDGER, "Januar", "Februar", "minor", "comment"),
+        (BEAN, "18.40 USD", "18.40 CAD", "critical", None),
+        (BEAN, "33.10", "31.30", "critical", "price[date=2031-01-05][commodity=TIDE]/amount"),
+        (BEAN, '"17.pdf"', '"18.pdf"', "major", None),
+        (BEAN, "Mackerel", "Herring", "major", None),
+    ],
+)
+def test_one_change(name, find, replace, severity, path):
+    kit.one(name, find, replace, severity, path)
+
+
+@pytest.mark.parametrize(
+    ("name", "find", "replace", "rules"),
+    [
+        (LEDGER, "$-120.00", "$-12.00", {"transaction-balances"}),
+        (LEDGER, "    $5,000.00", "", {"one-elided-amount"}),
+        (LEDGER, "$42.85", "$42.8.5", {"amount-readable"}),
+        (HLEDGER, "= 993,00", "= 939,00", {"assertion-holds"}),
+        (BEAN, "18.40", "14.80", {"assertion-holds"}),
+        (BEAN, "  Expenses:Food ", "  Expenses:Fish ", {"account-open"}),
+    ],
+)
+def test_breaks(name, find, replace, rules):
+    assert kit.breaks(name, find, replace) == rules
+
+
+def test_order_counts_only_under_an_assertion():
+    first, second = entry("$1"), entry("$2")
+    assert kit.compare(first + second, second + first).score == 1
+    asserted = entry("$2", other="$-2 = $-3")
+    assert [change.kind for change in kit.compare(first + asserted, asserted + first).changes] == ["moved"]
+
+
+def test_a_transaction_that_leaves_a_scope_is_changed():
+    start, end = "apply account Yard\n", "end apply account\n"
+    (change,) = kit.compare(start + entry("$1") + end, start + end + entry("$1")).changes
+    assert change.severity == "critical"
+
+
+def test_other_amounts_decide_what_a_comma_is():
+    assert kit.compare(entry("1,000 EUR") + entry("2,50 EUR"), entry("1 EUR") + entry("2,50 EUR")).score == 1
+    assert kit.compare(entry("1,000 EUR") + entry("2.50 EUR"), entry("1000 EUR") + entry("2.50 EUR")).score == 1
+
+
+@pytest.mark.parametrize(("name", "find", "replace"), [(LEDGER, "$42.85", "€42.85"), (BEAN, "33.10", "31.30")])
+def test_one_selector_protects_all_amounts(name, find, replace):
+    guard = Guard(kit.documents[name], allow=["**"], protect=["**/amount"])
+    verdict = guard.check(kit.text(name).replace(find, replace))
+    assert len(verdict.collateral) == 1
+    assert verdict.repair().text == kit.text(name)
+
+
+def test_unreadable():
+    kit.unreadable(entry("$1") + entry("$2", "2031-02-30"), 5, "no date")
+    kit.unreadable(entry("$1") + "    Assets:Bank  $4\n", 5, "outside any transaction")
+    kit.unreadable('2031-01-01 open Assets:Bank\n2031-01-02 * "Shop\n', 2, "never closed", "a.beancount")

@@ -1,0 +1,274 @@
+"""ABC 2.1: tunes, their fields, and notes with the key, accidentals and unit length applied."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Hashable
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any
+
+import attrs
+
+from docfidelity.core import FREE, VALUE, Line, Node, Severity, Source, Tokens, comment, squeeze
+from docfidelity.domains.musicsheet.events import STEPS, VOICED, Event, Item, Voice, as_node, pitch_name
+
+_FIELD = re.compile(r"([A-Za-z+]):(?![|:])\s*")
+_COMMENT = re.compile(r"(?<!\\)%(.*)")
+_PITCH = r"(?:\^\^?|__?|=)?[A-Ga-g][,']*"
+_LENGTH = r"\d{0,4}(?:/\d{0,4}){0,6}"
+_TOKEN = re.compile(
+    rf"""(?P<gap>[\s`]*+)(?:
+    \[(?P<field>[A-Za-z]:[^\]]*)\]
+    |(?P<bar>(?:\.?\[?:*\|[|\]:]*|::+)(?:\s*\[?\d[\d,-]*)?|\[\d[\d,-]*)
+    |(?P<tuplet>\(\d(?::\d?){{0,2}})
+    |(?P<event>(?P<marks>(?:(?:"[^"]*"|![^!\s|]*!|\+[^+\s|]*\+|[.~H-Wh-w]|\((?!\d))\s*){{0,40}}+)
+        (?P<pitch>{_PITCH}|[zxZX]|\[(?:[\s.~()-]|![^!\s]*!|{_PITCH}{_LENGTH})++\])
+        (?P<duration>{_LENGTH})(?P<after>(?:\s*[-)])*+)(?:\s*(?P<broken>>{{1,3}}|<{{1,3}}))?)
+    |(?P<other>"[^"]*"|![^!\s|]*!|\S))""",
+    re.VERBOSE,
+)
+_MEMBER = re.compile(rf"(\^\^?|__?|=)?([A-Ga-g])([,']*)({_LENGTH})|(![^!]*!|[^\s\[\]])")
+_MARK = re.compile(r'"[^"]*"|![^!]*!|\+[^+]*\+|\S')
+_KEY = re.compile(r"([A-G])([#b]?)\s*(?i:(maj|min|ion|aeo|mix|dor|phr|lyd|loc)[a-z]*|(m)\b)?(.*)")
+_MODES = {"maj": 0, "min": -3, "mix": -1, "dor": -2, "phr": -4, "lyd": 1, "loc": -5}
+_MODE_NAMES = {"": "maj", "ion": "maj", "m": "min", "aeo": "min"}
+_SIGNS = {"^": 1, "^^": 2, "_": -1, "__": -2, "=": 0}
+_RATIO = re.compile(r"\(?([\d+]{1,20})\)?/([1-9]\d{0,3})")
+_SHORTHANDS = {
+    "H": "fermata",
+    "L": "accent",
+    "M": "lowermordent",
+    "P": "uppermordent",
+    "T": "trill",
+    "u": "upbow",
+    "v": "downbow",
+    "O": "coda",
+    "S": "segno",
+    "~": "roll",
+}
+_DYNAMIC = re.compile(r"[pf]+|m[pf]|sfz|[<>][()]|(?:crescendo|diminuendo)[()]")
+_NAMES = {"T": "title", "C": "composer", "K": "key", "M": "metre", "L": "unit", "Q": "tempo", "V": "voice"}
+_SYLLABLE = re.compile(r"(?:\\.|[^\s_*|-])+|\S")
+
+# For a note as written in some state: its event, and the accidentals, factor and beam that it leaves for the next.
+_Known = dict[Hashable, tuple[Event, tuple[tuple[int, int], ...], Fraction | int, bool]]
+
+
+@attrs.define
+class _State:
+    """What is in force in one voice."""
+
+    key: tuple[int, ...] = (0,) * 7
+    unit: Fraction | None = None
+    metre: Fraction | None = None
+    accidentals: tuple[tuple[int, int], ...] = ()
+    factor: Fraction | int = 1
+    """What a broken rhythm leaves for the next note."""
+    tuplet: tuple[int, float] = (0, 1.0)
+    grace: bool = False
+    beamable: bool = False
+
+
+def read(source: Source) -> Node:
+    nodes: list[Node] = []
+    known: _Known = {}
+    defaults, tune = _Tune(_State(), known), None
+    for line in (*source.lines(), Line("", len(source.text), 0)):
+        opens = line.text.startswith("X:")
+        if tune and (opens or not line.text.strip()):
+            nodes.append(tune.node())
+            tune = None
+        if opens or (not tune and line.text.startswith("K:")):
+            tune = _Tune(attrs.evolve(defaults.state), known)
+        if tune:
+            tune.add(line)
+        elif _FIELD.match(line.text) or line.text.startswith("%"):
+            defaults.add(line)
+            nodes += defaults.head
+            defaults.head = []
+        elif line.text.strip():
+            nodes.append(Node("text", {VALUE: squeeze(line.text)}, span=line.span))
+    if nodes and not any(node.kind == "tune" for node in nodes):
+        raise source.error("no tune found: an ABC tune starts with X: and has a K: line", 0)
+    return Node("document", children=nodes, span=(0, len(source.text)), weight=0, meta=VOICED)
+
+
+class _Tune:
+    def __init__(self, state: _State, known: _Known) -> None:
+        self.state, self.known = state, known
+        self.head: list[Node] = []
+        self.voice = Voice()
+        self.voices: dict[str, _State] = {}
+        self.initial: _State | None = None
+        """The state at the end of the header."""
+        self.number: str | None = None
+        self.span: tuple[int, int] | None = None
+
+    def node(self) -> Node:
+        self.voice.end_bar(None)
+        return Node("tune", {"number": self.number}, [*self.head, *self.voice.bars], self.span, key="number", weight=0)
+
+    def add(self, line: Line) -> None:
+        self.span = (self.span or line.span)[0], line.end
+        text, remark = line.text, _COMMENT.search(line.text)
+        if text.startswith("%%"):
+            self._put(Node("directive", {VALUE: squeeze(text[2:])}, span=line.span, weight=0.1))
+            return
+        text = text[: remark.start() if remark else None].rstrip()
+        if not (field := _FIELD.match(text)):
+            self._music(text, line.start)
+        elif field[1] == "X":
+            self.number = text[field.end() :]
+        else:
+            self._put(self._field(field[1], text[field.end() :], line.start, line.start + len(text)))
+            if field[1] == "K" and not self.initial:
+                self.initial = attrs.evolve(self.state)
+        if remark:
+            self._put(comment(remark[1], (line.start + remark.start(), line.end), lane=FREE))
+
+    def _put(self, node: Node) -> None:
+        (self.head if not self.initial else self.voice.items if self.voice.items else self.voice.bars).append(node)
+
+    def _field(self, letter: str, text: str, start: int, end: int) -> Node:
+        state, value, at = self.state, squeeze(text), end - len(text)
+        if letter in "wW":
+            words = list(_SYLLABLE.finditer(text))
+            tokens = Tokens((word[0] for word in words), [(at + word.start(), at + word.end()) for word in words])
+            return Node("lyrics", {VALUE: tokens}, span=(start, end))
+        if letter == "K":
+            value, key = _key(value)
+            state.key = key or state.key
+        elif letter == "M":
+            state.metre = Fraction(1) if value in ("C", "C|") else _ratio(value)
+        elif letter == "L":
+            state.unit = _ratio(value) or (Fraction(1) if value == "1" else state.unit)
+        elif letter == "V" and self.initial:
+            self.state = self.voices.setdefault(value.partition(" ")[0], attrs.evolve(self.initial))
+        if letter in "LMQ" and '"' not in value:
+            value = value.replace(" ", "")
+        node = Node("field", {VALUE: value}, (), (start, end), {VALUE: (at, end)}, name=_NAMES.get(letter, letter))
+        node.weight, node.lane = 0.5, None if self.initial or letter == "+" else (letter,)
+        node.severity = Severity.CRITICAL if letter in "KL" else None
+        return node
+
+    def _music(self, text: str, start: int) -> None:
+        self.state.beamable = False
+        for found in _TOKEN.finditer(text):
+            state, at = self.state, start + found.end("gap")
+            written = found[0][len(found["gap"]) :]
+            item: Item
+            if found["event"]:
+                item = self._event(found, state), at
+            elif found["field"]:
+                item = self._field(written[1], written[3:-1].lstrip(), at, at + len(written) - 1)
+                item.span = at, at + len(written)
+            elif found["bar"]:
+                state.accidentals, state.beamable = (), False
+                self.voice.items.append((_mark("barline", written), at))
+                self.voice.end_bar(float(state.metre) if state.metre else None)
+                continue
+            elif written == "\\":
+                continue
+            else:
+                if found["tuplet"]:
+                    p, q, r = (*(int(n or 0) for n in written[1:].split(":")), 0, 0)[:3]
+                    state.tuplet = r or p, (q or (3 if p in (2, 4, 8) else 2)) / max(p, 1)
+                state.grace = written == "{" or (state.grace and written != "}")
+                item = _mark("tuplet" if found["tuplet"] else "token", written), at
+                state.beamable = state.beamable and " " not in found["gap"]
+            self.voice.items.append(item if self.initial else as_node(item))
+
+    def _event(self, found: re.Match[str], state: _State) -> Event:
+        # The default unit is fixed by the first metre, and later ones leave it alone.
+        state.unit = state.unit or Fraction(1, 16 if state.metre and state.metre < Fraction(3, 4) else 8)
+        beamed = state.beamable and not found["gap"].strip("`")
+        scale = 0 if state.grace else state.tuplet[1] if state.tuplet[0] else 1
+        state.tuplet = max(state.tuplet[0] - (not state.grace), 0), state.tuplet[1]
+        unit = state.unit if state.factor == 1 else state.unit * state.factor
+        key = found["event"], state.key, state.accidentals, unit.numerator, unit.denominator, beamed, scale
+        if key not in self.known:
+            event = _note(found, state, unit, beamed, scale)
+            short = event.kind == "note" and event.fields["duration"] < Fraction(1, 4)
+            self.known[key] = event, state.accidentals, _broken(found["broken"])[1], short
+        event, state.accidentals, state.factor, state.beamable = self.known[key]
+        return event
+
+
+def _note(found: re.Match[str], state: _State, unit: Fraction, beamed: bool, scale: float) -> Event:
+    start, head = found.start("event"), found["pitch"]
+    spans = {
+        name: (found.start(name) - start, found.end(name) - start) for name in ("pitch", "duration") if found[name]
+    }
+    marks: dict[str, list[str]] = {}
+    pitches: list[tuple[int, int, str]] = []
+    lengths = []
+    for sign, letter, octave, length, other in _MEMBER.findall(head if head not in "zxZX" else ""):
+        if other:
+            marks.setdefault("members", []).append(f"{len(pitches)}{other}")
+            continue
+        step, accidentals = STEPS.index(letter.upper()), dict(state.accidentals)
+        if sign:
+            accidentals[step] = _SIGNS[sign]
+            state.accidentals = tuple(accidentals.items())
+            marks.setdefault("accidental", []).append(STEPS[step])
+        height = 4 + letter.islower() + octave.count("'") - octave.count(",")
+        pitches.append((height, step, pitch_name(step, accidentals.get(step, state.key[step]), height)))
+        lengths.append(_length(length))
+    for mark in _MARK.findall(found["marks"] + found["after"]):
+        name = {"-": "tie", "(": "slur", ")": "slur"}.get(mark, "chord" if mark[0] == '"' else "ornament")
+        mark = mark[1:-1] if len(mark) > 1 else _SHORTHANDS.get(mark, mark)
+        marks.setdefault("dynamic" if name == "ornament" and _DYNAMIC.fullmatch(mark) else name, []).append(mark)
+    length = _length(found["duration"]) * (lengths[0] if lengths else 1) * _broken(found["broken"])[0]
+    fields: dict[str, Any] = {name: " ".join(items) for name, items in marks.items()}
+    fields["duration"] = length if head in "ZX" else length * unit
+    if pitches:
+        fields["pitch"] = " ".join(pitch[2] for pitch in sorted(pitches))
+        fields["lengths"] = tuple(n / lengths[0] for n in lengths) if len(set(lengths)) > 1 and lengths[0] else None
+        fields["beam"] = "joined" if beamed and fields["duration"] < Fraction(1, 4) else None
+    else:
+        fields["shown"] = {"z": None, "x": "invisible", "Z": "whole bar"}.get(head, head)
+    time = None if head in "ZX" else float(fields["duration"]) * scale
+    return Event("note" if pitches else "rest", fields, found["event"], spans, time)
+
+
+@lru_cache(maxsize=256)
+def _mark(kind: str, written: str) -> Event:
+    value = re.sub(r"\s+\[?(?=\d)|(?<=\|)\[(?=\d)", "", written) if kind == "barline" else written
+    value = "::" if value in (":|:", ":||:") else value
+    return Event(kind, {VALUE: value}, written, {VALUE: (0, len(written))}, None if written == "&" else 0)
+
+
+def _length(text: str) -> Fraction:
+    top, *divisors = text.split("/")
+    length = Fraction(int(top or 1))
+    for divisor in divisors:
+        length /= int(divisor or 2) or 10_000
+    return length
+
+
+def _broken(signs: str | None) -> tuple[Fraction | int, Fraction | int]:
+    """Return the factors for a note and for the next."""
+    if not signs:
+        return 1, 1
+    short = Fraction(1, 2 ** len(signs))
+    return (2 - short, short) if signs[0] == ">" else (short, 2 - short)
+
+
+def _ratio(text: str) -> Fraction | None:
+    found = _RATIO.fullmatch(text.replace(" ", ""))
+    return Fraction(sum(int(n or 0) for n in found[1].split("+")), int(found[2])) if found else None
+
+
+def _key(text: str) -> tuple[str, tuple[int, ...] | None]:
+    """Return a key's one spelling, and the alteration of each step unless the field only sets a clef."""
+    if not (found := _KEY.fullmatch(text)):
+        pipes = (1, 0, 0, 1, 0, 0, 0) if text[:2] in ("HP", "Hp") else None
+        return text, (0,) * 7 if text.startswith("none") else pipes
+    mode = (found[3] or found[4] or "").lower()
+    mode = _MODE_NAMES.get(mode, mode)
+    fifths = "FCGDAEB".index(found[1]) - 1 + {"#": 7, "b": -7, "": 0}[found[2]] + _MODES[mode]
+    steps = [0 if "exp" in found[5] else (fifths + 6 - "FCGDAEB".index(step)) // 7 for step in STEPS]
+    for sign, letter in re.findall(r"(?<!\w)(\^\^?|__?|=)([A-Ga-g])", found[5]):
+        steps[STEPS.index(letter.upper())] = _SIGNS[sign]
+    return squeeze(f"{found[1]}{found[2]} {mode} {found[5]}"), tuple(steps)

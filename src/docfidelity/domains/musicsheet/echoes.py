@@ -1,0 +1,115 @@
+"""Keeps one slip from showing as many.
+
+A lost octave mark moves every later note, and a lost bar line joins two bars. The engine pairs by content, and among
+a few distinct notes it would find wrong partners. So the edit is first lined up with the original as it is written.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
+
+import attrs
+
+from docfidelity.core import Node
+from docfidelity.core.sequences import hunks
+from docfidelity.domains.musicsheet.events import Event, Item, Placed, Voice, as_node, leaves, span_of
+
+
+def align(old: Node, new: Node) -> tuple[Node, Node]:
+    before = dict(_parts(old))
+    # An ABC note follows from its key, unit length and earlier accidentals, all of which are compared themselves.
+    children = [
+        _lined_up(before[name], part, chained=part.kind != "tune") if name in before else part
+        for name, part in _parts(new)
+    ]
+    return old, new.replace(children=children)
+
+
+def _parts(root: Node) -> Iterator[tuple[Hashable, Node]]:
+    seen: Counter[Hashable] = Counter()
+    for child in root.children:
+        name = child.kind, *map(child.fields.get, child.key_names)
+        seen[name] += 1
+        yield (name, seen[name]), child
+
+
+def _lined_up(old: Node, new: Node, *, chained: bool) -> Node:
+    a, b = [event for event, _ in leaves([old])], list(leaves([new]))
+    meanings = [event.meaning for event in a]
+    if meanings == [event.meaning for event, _ in b]:
+        return new
+    edit = _Edit()
+    differing: set[str] = set()
+    i = j = 0
+    for i1, i2, j1, j2 in (*hunks((e.written for e in a), (e.written for e, _ in b)), (len(a), len(a), len(b), len(b))):
+        for original, (event, start) in zip(a[i:i1], b[j:j1], strict=True):
+            if original.meaning == event.meaning:
+                if differing:
+                    differing -= event.fields.keys()
+            elif echoes := _echoes(original, event, differing, chained):
+                edit.events[start] = attrs.evolve(event, fields={**event.fields, **echoes})
+        if i2 - i1 == j2 - j1:
+            for original, (event, _) in zip(a[i1:i2], b[j1:j2], strict=True):
+                _echoes(original, event, differing, chained)
+        if j1 == j2 < len(b) and [event.kind for event in a[i1:i2]] == ["barline"]:
+            edit.cuts.add(b[j2][1])
+        elif i1 == i2 and [event.kind for event, _ in b[j1:j2]] == ["barline"]:
+            edit.joins.add(b[j1][1])
+        i, j = i2, j2
+    if not (edit.events or edit.cuts or edit.joins):
+        return new
+    # Whatever the alignment, a changed voice must never come out equal.
+    return new if meanings == [edit.events.get(start, event).meaning for event, start in b] else edit.apply(new)
+
+
+def _echoes(old: Event, new: Event, differing: set[str], chained: bool) -> dict[str, object]:
+    """Return the original's values for the fields that only follow an earlier difference, and note this one."""
+    echoes = {}
+    for name in ("pitch", "duration"):
+        if name in old.fields and name in new.fields:
+            if old.fields[name] == new.fields[name]:
+                differing.discard(name)
+                continue
+            inherited = name == "pitch" or name not in new.spans
+            if not chained or (name in differing and inherited):
+                echoes[name] = old.fields[name]
+            differing.add(name)
+    return echoes
+
+
+@attrs.define
+class _Edit:
+    """Events to replace, and those before which or after which the original ends a bar otherwise, by offset."""
+
+    events: dict[int, Event] = attrs.field(factory=dict)
+    cuts: set[int] = attrs.field(factory=set)
+    joins: set[int] = attrs.field(factory=set)
+
+    def apply(self, node: Node) -> Node:
+        if isinstance(node.meta, Event):
+            start = span_of(node)[0]
+            return as_node((self.events[start], start)) if start in self.events else node
+        voice = Voice()
+        for child in node.children:
+            if child.kind != "bar":
+                voice.bars.append(self.apply(child))
+            elif voice.items or any(self._touches(placed) for placed in leaves([child])):
+                self._regroup(child.meta.items, voice)
+            else:
+                voice.bars.append(child)
+        voice.end_bar(None)
+        return node.replace(children=voice.bars) if voice.bars else node
+
+    def _touches(self, placed: Placed) -> bool:
+        return placed[1] in self.events or placed[1] in self.cuts or placed[1] in self.joins
+
+    def _regroup(self, items: Sequence[Item], voice: Voice) -> None:
+        for item in items:
+            if (first := next(leaves([item]), None)) and first[1] in self.cuts:
+                voice.end_bar(None)
+            voice.items.append(
+                self.apply(item) if isinstance(item, Node) else (self.events.get(item[1], item[0]), item[1])
+            )
+        if span_of(items[-1])[0] not in self.joins:
+            voice.end_bar(None)

@@ -1,0 +1,140 @@
+"""SQL schemas and dumps: MySQL, PostgreSQL and SQLite. Nothing is run.
+
+Keyword case, quoting that keeps a name, a type's other names, and the order of attributes, options and independent
+objects carry no meaning. Nor does it matter whether a constraint is written on its column or on the table.
+
+sqlglot is the tests' oracle but not the reader: its nodes have no extent to repair by, it refuses or leaves opaque
+ordinary SQLite keys, triggers and routines, and it is several times slower.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Hashable, Iterator
+
+from docfidelity.core import ChangeKind, Difference, Format, Node, Severity, Source
+from docfidelity.domains.dbschema.dialects import guess
+from docfidelity.domains.dbschema.invariants import validate
+from docfidelity.domains.dbschema.script import EARLY, SECTION, Script, read_script
+from docfidelity.domains.dbschema.tables import CONSTRAINTS
+
+_PREAMBLE = re.compile(r"(?:\s++|--.*+|#.*+|\\\w.*+|/\*(?!M?!)(?s:.*?)\*/)*+")
+_OPENING = re.compile(r"(?i)/\*M?!|(?:create|drop|alter|set|use|pragma|begin|start|insert|select|lock|if)\b")
+_DEFINITION = re.compile(
+    r"(?im)^[ \t]*+(?:create\s++(?:\w++\s++){0,3}?(?:table|index|view|type|function|trigger)\s++(?:if not exists\s++)?"
+    r"""[\w.`"\[\]]++\s*+(?:\(|as\b|on\b|before\b|after\b)|alter table \S++\s++(?:\S++\s++)?(?:add|alter|drop)\b"""
+    r"|insert into [^\s(]++\s*+(?:\(|values\b))"
+)
+
+
+def _read(source: Source) -> Node:
+    return read_script(source, guess(source.text))
+
+
+def _sniff(source: Source) -> float:
+    start = found.end() if (found := _PREAMBLE.match(source.head)) else 0
+    if "```" in source.head or not _OPENING.match(source.head, start):
+        return 0
+    return 0.85 if _DEFINITION.search(source.head, 0) else 0
+
+
+def _align(old: Node, new: Node) -> tuple[Node, Node]:
+    before: Script = old.meta
+    after: Script = new.meta
+    # One edit must neither tip the guess of the dialect nor rename the values of every row.
+    renamed = before.columns != after.columns and any(node.kind == "row" for node in new.children)
+    if before.dialect != after.dialect or renamed:
+        again = read_script(after.source, before.dialect, before.columns)
+        new = new if any(node.kind == "invalid" for node in again.children) else again
+    moved = {(table, what) for table, what, inline in _constraints(old) ^ _constraints(new)}
+    moved &= {found[:2] for found in _constraints(old)} & {found[:2] for found in _constraints(new)}
+    sections = before.barriers == new.meta.barriers
+    return _prepared(old, moved, sections), _prepared(new, moved, sections)
+
+
+def _constraints(root: Node) -> set[tuple[object, Hashable, bool]]:
+    """Return each constraint's table, what it is about, and whether it is written on a column."""
+    return {
+        (table.get("name"), _about(node, element), node is not element)
+        for table in root.children
+        if table.kind == "table"
+        for element in table.children
+        for node in (element.children if element.kind == "column" else [element])
+        if node.kind in CONSTRAINTS
+    }
+
+
+def _about(constraint: Node, element: Node) -> Hashable:
+    if constraint.kind == "check":
+        return constraint.get("condition")
+    columns = (element.fields["name"],) if element.kind == "column" else constraint.get("columns") or ()
+    return constraint.kind, *(str(name).strip('"').lower() for name in columns)
+
+
+def _prepared(root: Node, moved: set[tuple[object, Hashable]], sections: bool) -> Node:
+    if sections and not moved:
+        return root
+    children = []
+    for node in root.children:
+        if moved and node.kind == "table":
+            node = node.replace(children=list(_lifted(node, moved)))
+        if not sections and SECTION in node.fields:
+            node = node.replace(fields={**node.fields, SECTION: None})
+        children.append(node)
+    return root.replace(children=children)
+
+
+def _lifted(table: Node, moved: set[tuple[object, Hashable]]) -> Iterator[Node]:
+    """Yield a table's elements, with the constraints that the two sides write in different places on the table."""
+    for element in table.children:
+        own = element.children if element.kind == "column" else [element]
+        lifted = {one: _about(one, element) for one in own if one.kind in CONSTRAINTS}
+        lifted = {one: about for one, about in lifted.items() if (table.get("name"), about) in moved}
+        if element not in lifted:
+            yield element.replace(children=[one for one in element.children if one not in lifted])
+        for one, about in lifted.items():
+            yield one.replace(fields={**one.fields, "columns": about[1:]}) if isinstance(about, tuple) else one
+
+
+def _grade(found: Difference) -> Severity | None:
+    node = found.node
+    if found.field == "name" and str(found.before).lower() == str(found.after).lower() and node.kind != "table":
+        quoted = any('"' in (side.text or "") for side in (found.old, found.new))
+        return None if quoted else Severity.MINOR
+    if node.kind == "index" and found.field is None and node.get("unique"):
+        return Severity.CRITICAL
+    if node.kind in ("action", "statement") and found.kind is not ChangeKind.MOVED:
+        words = {word for side in (found.old, found.new) if side.node for word in str(side.node.get("value")).split()}
+        harmless = found.kind is ChangeKind.DELETED and node.kind == "statement" and "drop" in words
+        grave = words & {"references", "primary", "check", "type", "modify", "drop", "delete", "truncate"}
+        return Severity.CRITICAL if grave and not harmless else Severity.MAJOR
+    return None
+
+
+def _review(differences: list[Difference]) -> list[Difference]:
+    """A statement that moves across others is one fault."""
+    crossed = [found for found in differences if found.field in (SECTION, EARLY)]
+    if not crossed:
+        return differences
+    first = crossed[0]
+    message = "moved across a statement that governs it, such as BEGIN, COMMIT or USE"
+    if first.field == EARLY:
+        message = f"now comes {'before' if first.after else 'after'} {', '.join(sorted(first.after or first.before))}"
+    first.absorb(crossed, message)
+    return [found for found in differences if found is first or found.field not in (SECTION, EARLY)]
+
+
+DOMAIN = Format(
+    "dbschema",
+    _read,
+    critical={"column.type", "column.generated", "column.name", "table.name", "*.reserved", "index.unique", "alter"}
+    | {"alter.table", "type.definition", "domain.definition", "row.into", "exclusion.*"}
+    | {f"{kind}.*" for kind in CONSTRAINTS},
+    major={"index", "row", "delimiter"} | {f"{kind}.name" for kind in CONSTRAINTS},
+    minor={"*.comment", "description", "description.*", "row:moved", "delimiter.*"},
+    grade=_grade,
+    review=_review,
+    sniff=_sniff,
+    validate=validate,
+    align=_align,
+)

@@ -1,0 +1,56 @@
+"""Which SQL a script is written in, and what its names and types mean there."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+
+MYSQL, POSTGRES, SQLITE, TSQL, STANDARD = "mysql", "postgres", "sqlite", "tsql", "standard"
+
+_SIGNS = re.compile(
+    r"(?P<mysql>\bengine ?=|\bauto_increment\b|/\*!\d|^delimiter |\bdefault charset\b|\bint(?:\(\d+\))? unsigned\b)"
+    r"|(?P<sqlite>^pragma |\bautoincrement\b|\bwithout rowid\b|\bcollate nocase\b|\bvirtual table\b|\bsqlite_)"
+    r"|(?P<postgres>\b(?:jsonb|bytea|bigserial|timestamptz|plpgsql|pg_catalog|owner to|from stdin|create extension)\b"
+    r"|['\w)]::[a-z])"
+    r"|(?P<tsql>^go *$|\[dbo\]|\bidentity ?\(\d+ ?,|\bnonclustered\b|\(max\))"
+    r"|--[^\n]*+|'[^'\n]{0,200}+'(?!:)",
+    re.MULTILINE,
+)
+_SAMPLE = 200_000
+
+_EVERYWHERE = """all and as between by case check constraint create current_date current_time current_timestamp default
+distinct else exists false foreign from group having in into is join like limit not null on or order primary references
+select table then to true union unique when where"""
+_ALSO = {
+    MYSQL: """add alter asc change column condition database delete desc drop for groups index insert int interval key keys
+    left lines lock match option range rank read release right row rows schema set show system trigger update usage use
+    values with write""",
+    POSTGRES: "any array asc column current_user desc do end for grant left offset only right user window with",
+    SQLITE: "add alter commit delete drop index insert set transaction update values",
+    TSQL: "add column database desc end file index key plan public rule schema set top user values view",
+    STANDARD: "current_user desc user",
+}
+RESERVED = {dialect: frozenset(f"{_EVERYWHERE} {words}".split()) for dialect, words in _ALSO.items()}
+"""The words that are a name only in quotes."""
+
+_COMMON = {"int": "integer", "decimal": "numeric", "dec": "numeric", "character": "char", "bool": "boolean"}
+_COMMON |= {"character varying": "varchar", "char varying": "varchar", "timestamp without time zone": "timestamp"}
+_POSTGRES = {"int2": "smallint", "int4": "integer", "int8": "bigint", "float4": "real", "bit varying": "varbit"}
+_POSTGRES |= {"float8": "double precision", "float": "double precision", "time without time zone": "time"}
+_POSTGRES |= {"serial2": "smallserial", "serial4": "serial", "serial8": "bigserial"}
+_POSTGRES |= {"timestamp with time zone": "timestamptz", "time with time zone": "timetz"}
+_MYSQL = {"bool": "tinyint(1)", "boolean": "tinyint(1)", "double precision": "double", "fixed": "numeric"}
+TYPES = dict.fromkeys((SQLITE, TSQL), _COMMON) | {MYSQL: _COMMON | _MYSQL, POSTGRES: _COMMON | _POSTGRES}
+TYPES[STANDARD] = {name: usual for name, usual in TYPES[POSTGRES].items() if name != "float"}
+"""One name for each type that has several."""
+
+
+def guess(text: str) -> str:
+    """Go by the words that only one dialect has, and only then by the quoting, since SQLite takes every kind."""
+    sample = text[:_SAMPLE].lower()
+    if votes := Counter(found.lastgroup for found in _SIGNS.finditer(sample) if found.lastgroup):
+        return votes.most_common(1)[0][0]
+    code = re.sub(r"--.*|'[^'\n]*+'", "", sample)
+    if re.search(r"[\s(,]`\w+`|^#", code, re.MULTILINE) or re.search(r"\w\\'\w", sample):
+        return MYSQL
+    return SQLITE if re.search(r"(?:[(,]|\btable)\s*+\[[a-z]", code) else STANDARD

@@ -1,0 +1,284 @@
+"""Turns the statements of a script into objects and seed rows."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+from docfidelity.core import FREE, VALUE, Node, Range, Source, Tokens, comment, invalid, number, squeeze
+from docfidelity.domains.dbschema.dialects import SQLITE, TSQL
+from docfidelity.domains.dbschema.expressions import qualified, unquoted
+from docfidelity.domains.dbschema.statements import ROUTINES, Scanner, Statement, Term, cover, split
+from docfidelity.domains.dbschema.tables import Fields, TableReader, clauses, words_at
+from docfidelity.readers.lexing import comment_text
+
+SECTION, EARLY = "@section", "@precedes"
+"""How many barriers stand before a statement, and the objects that it needs but that are created after it."""
+
+_OBJECTS = ROUTINES | {"table", "index", "view", "type", "domain", "sequence", "schema", "database", "extension"}
+_BARRIER = re.compile(r"(?i)(?:begin|start|commit|rollback|end|use|savepoint|\\c)|.*(?:search_path|foreign_key)")
+_SEQUENCE = {"as", "start", "increment", "minvalue", "maxvalue", "cache", "cycle", "owned", "no"}
+_TRAITS = {"immutable", "stable", "volatile", "strict"}
+
+
+class Script(NamedTuple):
+    """The `meta` of a root."""
+
+    source: Source
+    dialect: str
+    columns: Mapping[str, tuple[str, ...]]
+    """The columns of each table as it is created."""
+    barriers: tuple[str, ...]
+    """The statements that no other may cross, such as COMMIT and USE."""
+
+
+def read_script(source: Source, dialect: str, columns: Mapping[str, tuple[str, ...]] | None = None) -> Node:
+    """`columns` overrides the script's own, to name the values of an INSERT that lists none."""
+    reader = _Reader(source, dialect, columns or {})
+    nodes = list(reader.nodes())
+    _mark_early(nodes, keys_wait=dialect == SQLITE or "foreign_key_checks" in "".join(reader.barriers))
+    for token in reader.scanner.comments:
+        text = token.text.lstrip("-") if token.text.startswith("--") else comment_text(token.text)
+        if text.strip(" \t\n-=*#"):
+            nodes.append(comment(text, token.span))
+    nodes.sort(key=lambda node: node.span or (0, 0))
+    meta = Script(source, dialect, reader.columns, tuple(reader.barriers))
+    return Node("script", children=nodes, span=(0, len(source.text)), weight=0, ordered=False, meta=meta)
+
+
+def _mark_early(nodes: Sequence[Node], *, keys_wait: bool) -> None:
+    """Order counts between an object and those that it needs."""
+    later = {node.lane for node in nodes if node.kind in ("table", "type", "domain", "view", "function", "schema")}
+    for node in nodes:
+        if node.kind in _OBJECTS:
+            later.discard(node.lane)
+        if not later:
+            return
+        if node.kind in ("table", "index", "view", "trigger", "alter") and (
+            early := later.intersection(_needs(node, keys_wait))
+        ):
+            node.fields = {**node.fields, EARLY: frozenset(early)}
+
+
+def _needs(node: Node, keys_wait: bool) -> Iterator[str]:
+    yield str(node.fields.get("name")).rpartition(".")[0].lower()
+    for part in node.walk():
+        if not (keys_wait and part.kind == "foreign_key"):
+            yield str(part.fields.get("table") or part.fields.get("type")).lower()
+    if isinstance(code := node.fields.get("definition"), Tokens):
+        text = " ".join(code.items).replace(" . ", ".").replace('"', "").lower()
+        text = text.partition(" begin ")[0]
+        yield from re.findall(r"\b(?:from|join|on|function|procedure) ([\w.]+)", text)
+
+
+class _Reader:
+    def __init__(self, source: Source, dialect: str, given: Mapping[str, tuple[str, ...]]) -> None:
+        self.text = source.text
+        self.scanner = Scanner(source, dialect)
+        self.tables = TableReader(source, dialect)
+        self.spell = self.tables.spell
+        self.given = given
+        self.columns: dict[str, tuple[str, ...]] = {}
+        self.keys: dict[str, tuple[str, ...]] = {}
+        self.barriers: list[str] = []
+
+    def nodes(self) -> Iterator[Node]:
+        for statement in self.scanner.statements():
+            if statement.fault:
+                yield invalid(statement.fault, statement.span)
+                continue
+            section = len(self.barriers)
+            for node in self.rows(statement) or [self.statement(statement.terms, statement.span)]:
+                if section and node.lane != "@session":
+                    node.fields[SECTION] = section  # type: ignore[index]
+                yield node
+
+    def statement(self, terms: Sequence[Term], span: Range) -> Node:
+        first = terms[0].text
+        if terms[0].kind == "command" and first[0] in "dD":
+            # Which delimiter stands in for the semicolon is the client's affair.
+            value = ";" if first.split()[1:] == [";"] else "other"
+            return Node("delimiter", {VALUE: value}, span=span, weight=0.1, lane=FREE)
+        if first == "create" and (node := self.created(terms, span)):
+            return node
+        if words_at(terms, 0, "alter", "table") and (node := self.altered(terms, span)):
+            return node
+        code = Tokens(squeeze(first).split()) if terms[0].kind == "command" else self.spell.code(terms)
+        if words_at(terms, 0, "comment", "on"):
+            return Node("description", {VALUE: code}, span=span, weight=0.1, lane=self.spell.text(terms[:-1]))
+        lane = _subject(terms)
+        if lane is None and _BARRIER.match(text := str(code)[:200]):
+            self.barriers.append(text.lower())
+        return Node("statement", {VALUE: code}, span=span, lane=lane or "@session")
+
+    def created(self, terms: Sequence[Term], span: Range) -> Node | None:
+        at = next((n for n, term in enumerate(terms[:16]) if term.kind == "word" and term.text in _OBJECTS), 0)
+        if not at:
+            return None
+        kind, fields = terms[at].text, Fields()
+        start = at + 1 + words_at(terms, at + 1, "concurrently")
+        start += 3 * words_at(terms, start, "if", "not", "exists")
+        mode = [*terms[1:at], *terms[at + 1 : start]]
+        if kind == "index" and words_at(mode, 0, "unique"):
+            fields.put("unique", True, [mode.pop(0)])
+        fields.put("mode", self.spell.text(mode).replace("temporary", "temp"), mode)
+        name, end = ("", start) if words_at(terms, start, "on") else qualified(terms, start)
+        self.tables.name(fields, terms[start:end])
+        rest, children, lane = terms[end:], [], name.lower()
+        if kind == "table" and rest and rest[0].kind == "group":
+            children = self.tables.elements(rest[0])
+            self.tables.options(fields, rest[1:])
+            self.declare(lane, children)
+        elif kind == "index":
+            self.index(fields, rest)
+        elif kind == "sequence":
+            starts = [n for n, one in enumerate(rest) if one.text in _SEQUENCE and rest[n - 1].text != "no"]
+            for clause in clauses(rest, starts):
+                value = self.spell.text([term for term in clause[1:] if term.text not in ("with", "by")])
+                if clause[0].text not in _SEQUENCE:
+                    fields.put("options", self.spell.text(clause), clause)
+                else:
+                    fields.put(f"no {value}" if clause[0].text == "no" else clause[0].text, number(value), clause)
+        else:
+            rest = self.traits(fields, rest) if kind in ("function", "procedure") else rest
+            fields.put("definition", self.spell.code(rest), rest)
+        return fields.node(kind, span, children, key="name", lane=lane or FREE)
+
+    def declare(self, table: str, elements: Sequence[Node]) -> None:
+        columns = [node for node in elements if node.kind == "column"]
+        self.columns[table] = tuple(node.fields["name"].lower() for node in columns)
+        inline = [(node.fields["name"].lower(),) for node in columns if any(node.walk("primary_key"))]
+        listed = [node.fields.get("columns", ()) for node in elements if node.kind == "primary_key"]
+        self.keys[table] = tuple(name.strip('"').lower() for name in (*inline, *listed, ())[0])
+
+    def index(self, fields: Fields, terms: Sequence[Term]) -> None:
+        if words_at(terms, 0, "on"):
+            table, at = qualified(terms, 1)
+            fields.put("table", table, terms[1:at] or terms[:1])
+            terms = self.tables.indexed(fields, terms[at:])
+        at = next((n for n, term in enumerate(terms[:-1]) if term[:2] == ("word", "where")), len(terms))
+        fields.put("options", self.spell.code(terms[:at]), terms[:at])
+        fields.put("where", self.spell.condition(terms[at + 1 :]), terms[at:])
+
+    def traits(self, fields: Fields, terms: Sequence[Term]) -> Sequence[Term]:
+        """Take what may stand before a PostgreSQL routine's body as well as after it, and return the rest."""
+        if not any(term.kind == "body" for term in terms):
+            return terms
+        rest = []
+        for n, term in enumerate(terms):
+            if n and terms[n - 1].text == "language" and term.kind != "group":
+                fields.put("language", unquoted(term).lower(), terms[n - 1 : n + 1])
+                del rest[-1:]
+            elif term.kind == "word" and term.text in _TRAITS:
+                fields.put(term.text, True, [term])
+            else:
+                rest.append(term)
+        return rest
+
+    def altered(self, terms: Sequence[Term], span: Range) -> Node | None:
+        start = 2 + 2 * words_at(terms, 2, "if", "exists")
+        start += words_at(terms, start, "only")
+        table, end = qualified(terms, start)
+        if self.scanner.dialect == TSQL and words_at(terms, end, "with", "check", "add"):
+            end += 2
+        parts = split(terms[end:])
+        if not table or not all(parts):
+            return None
+        fields = Fields()
+        fields.put("table", table, terms[start:end])
+        fields.put("mode", self.spell.text(terms[2:start]), terms[2:start])
+        return fields.node(
+            "alter", span, list(map(self.tables.action, parts)), key="table", lane=table.lower(), weight=0
+        )
+
+    def rows(self, statement: Statement) -> list[Node] | None:
+        """Return the rows of an INSERT ... VALUES or a COPY, or None for any other statement."""
+        terms = statement.terms
+        if terms[0].text not in ("insert", "replace", "copy"):
+            return None
+        start = next((n + 1 for n, term in enumerate(terms[:4]) if term.text == "into"), 1)
+        table, at = qualified(terms, start)
+        listed = None
+        if at < len(terms) and terms[at].kind == "group":
+            parts = split(terms[at].inner)
+            listed = tuple(unquoted(one[0]) if len(one) == 1 else self.spell.text(one) for one in parts)
+            at += 1
+        shared = Fields()
+        shared.put("into", table, terms[start : at - (listed is not None)])
+        if statement.data:
+            found = list(self.copied(*statement.data))
+            return self.records(shared, listed, found, terms) if table else None
+        if not table or not (words_at(terms, at, "values") or words_at(terms, at, "value")):
+            return None
+        end = at + 1
+        while end + 2 < len(terms) and terms[end + 1].text == "," and terms[end + 2].kind == "group":
+            end += 2
+        groups, tail = terms[at + 1 : end + 1 : 2], terms[end + 1 :]
+        if not groups or groups[0].kind != "group" or (tail and tail[0].text not in ("on", "returning", "as")):
+            return None
+        verb = " ".join(term.text for term in terms[:start] if term.text != "into")
+        shared.put("@verb", None if verb == "insert" else verb, terms[:start])
+        shared.put("@then", self.spell.code(tail), tail)
+        found = [(group.span, list(map(self.spell.value, split(group.inner)))) for group in groups]
+        nodes = self.records(shared, listed, found, terms)
+        if len(nodes) == 1:
+            nodes[0].span = statement.span
+        return nodes
+
+    def copied(self, start: int, end: int) -> Iterator[tuple[Range, list[Any]]]:
+        for line in re.compile(r".*\n").finditer(self.text, start, end):
+            cells = line[0][:-1].split("\t")
+            yield (line.start(), line.end() - 1), [("null",) if cell == r"\N" else cell for cell in cells]
+
+    def records(
+        self,
+        shared: Fields,
+        listed: tuple[str, ...] | None,
+        rows: Sequence[tuple[Range, list[Any]]],
+        head: Sequence[Term],
+    ) -> list[Node]:
+        table = shared.values["into"].lower()
+        own = self.columns.get(table)
+        choices = [listed] if listed else [self.given.get(table), own]
+        choices = [tuple(map(_field_name, names)) for names in choices if names and len(set(names)) == len(names)]
+        key = ("into", *self.keys[table]) if self.keys.get(table) else None
+        locate = self.copy_spans if head[0].text == "copy" else self.row_spans
+        nodes = []
+        for span, values in rows:
+            names = next((names for names in choices if names and len(names) == len(values)), None)
+            fields = dict(shared.values)
+            if names is None:
+                names, fields["@columns"] = tuple(f"column{n + 1}" for n in range(len(values))), listed
+            fields.update(zip(names, values, strict=True))
+            spans = partial(locate, span, names, shared.spans)
+            nodes.append(Node("row", fields, (), span, spans, key, lane=table, meta=(listed, len(values))))
+        return nodes
+
+    def row_spans(self, span: Range, names: Sequence[str], shared: Mapping[str, Range]) -> dict[str, Range]:
+        parts = split(self.scanner.terms_at(span)[0].inner)
+        return {**shared, **{name: cover(part) for name, part in zip(names, parts, strict=False) if part}}
+
+    def copy_spans(self, span: Range, names: Sequence[str], shared: Mapping[str, Range]) -> dict[str, Range]:
+        cells = re.compile(r"(?:^|(?<=\t))[^\t]*", re.MULTILINE).finditer(self.text, *span)
+        return {**shared, **{name: cell.span() for name, cell in zip(names, cells, strict=False)}}
+
+
+def _field_name(column: str) -> str:
+    return f'"{column}"' if column == "into" or column.startswith("@") else column
+
+
+def _subject(terms: Sequence[Term]) -> str | None:
+    """Return the object that a statement is about, or None if it bears on the whole session."""
+    verb = terms[0].text
+    if verb in ("grant", "revoke"):
+        at = next((n + 1 for n, term in enumerate(terms) if term.text == "on"), len(terms))
+    elif verb in ("drop", "alter", "create", "truncate", "lock", "update", "delete", "insert", "replace", "copy"):
+        at = 1
+    else:
+        return None
+    fillers = _OBJECTS | {"tables", "materialized", "if", "exists", "only", "from", "into"}
+    while at < len(terms) and terms[at].kind == "word" and terms[at].text in fillers:
+        at += 1
+    return qualified(terms, at)[0].lower() or verb

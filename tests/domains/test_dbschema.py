@@ -1,0 +1,161 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+from kit import Kit
+
+from docfidelity import parse, validate
+
+kit = Kit("dbschema")
+test_contract = kit.contract()
+MY, PG, LITE = "marina.sql", "tides.sql", "locker.sql"
+OWNED = "  CONSTRAINT `owned` FOREIGN KEY (`owner_id`) REFERENCES `Owners` (`id`) ON DELETE CASCADE,\n"
+
+
+@pytest.mark.parametrize("name", kit.documents)
+def test_fixtures_are_sound(name):
+    assert validate(kit.documents[name]) == ()
+
+
+@pytest.mark.parametrize(
+    ("name", "find", "replace"),
+    [
+        (MY, "decimal(8,2) NOT NULL DEFAULT '12.50'", "NUMERIC (8, 2) default 12.5 not null"),
+        (MY, "tinyint(1) DEFAULT '0'", "BOOLEAN NULL DEFAULT FALSE"),
+        (MY, " DEFAULT NULL", ""),
+        (MY, "owner''s", r"owner\'s"),
+        (MY, "ENGINE=InnoDB DEFAULT CHARSET=utf8mb4", "CHARACTER SET utf8mb4, ENGINE innodb"),
+        (MY, "KEY `by_owner` (`owner_id`,", "INDEX by_owner USING BTREE (Owner_Id ASC,"),
+        (MY, "REFERENCES `Owners` (`id`)", "REFERENCES Owners(id) ON UPDATE NO ACTION"),
+        (MY, "((`fee` >= 0))", "(fee>=0.0)"),
+        (MY, "14.25),(2", "14.250);\nINSERT INTO boats (id, owner_id, rig, fee) VALUES (2"),
+        (MY, "$$", "//"),
+        (PG, "timestamp(3) with time zone", "TIMESTAMPTZ(3)"),
+        (PG, "'{}'::jsonb", "CAST('{}' AS JSONB)"),
+        (PG, "(datum > -9 AND datum < 9)", "(((datum > -9) AND (datum < 9)))"),
+        (PG, " PRIMARY KEY,", ", PRIMARY KEY (id),"),
+        (PG, "NOT NULL UNIQUE,", 'NOT NULL, UNIQUE ("Site"),'),
+        (PG, " CHECK (datum", ", CHECK (datum"),
+        (PG, "START WITH 10 INCREMENT BY 5", "INCREMENT 5 START 10"),
+        (PG, "reading AS r JOIN gauge g", '"reading" r INNER JOIN gauge AS g'),
+        (PG, "    RETURN mm * 0.001", "return MM*.001"),
+        (PG, "$$", "$body$"),
+        (LITE, "[label text]", '"label text"'),
+        (LITE, ");\nINSERT INTO shelf (id, key) VALUES (2, 'steel')", "), (2, 'steel')"),
+    ],
+)
+def test_same(name, find, replace):
+    kit.same(name, find, replace, -1)
+
+
+@pytest.mark.parametrize(
+    ("name", "find", "replace", "severity", "path"),
+    [
+        (MY, OWNED, "", "critical", "table[name=boats]/foreign_key[name=owned]"),
+        (MY, " ON DELETE CASCADE", "", "critical", "table[name=boats]/foreign_key[name=owned]/on_delete"),
+        (MY, "decimal(8,2)", "decimal(8,1)", "critical", "table[name=boats]/column[name=fee]/type"),
+        (MY, "`rig` enum", "`sail` enum", "critical", None),
+        (MY, "  `rig` enum('sloop','ketch') DEFAULT NULL,\n", "", "critical", None),
+        (MY, "`rank` tinyint", "rank tinyint", "critical", None),
+        (MY, "REFERENCES `Owners`", "REFERENCES `owners`", "critical", None),
+        (MY, "`fee` >= 0", "`fee` > 0", "critical", None),
+        (MY, "`id` int NOT NULL", "`id` int", "major", None),
+        (MY, "'12.50'", "'12.05'", "major", None),
+        (MY, "9.75", "7.95", "major", "row[into=boats][id=2]/fee"),
+        (MY, "1,NULL", "1,'null'", "major", None),
+        (MY, "NEW.fee > 20", "NEW.fee < 20", "major", "trigger[name=touch]/definition"),
+        (MY, "NAMES utf8mb4", "NAMES latin1", "major", None),
+        (MY, "`seen`", "`Seen`", "minor", None),
+        (MY, "licence", "passport", "minor", None),
+        (PG, " REFERENCES gauge (id) ON DELETE SET NULL", "", "critical", None),
+        (PG, "    gauge_id bigint NOT NULL REFERENCES gauge (id) ON DELETE SET NULL,\n", "", "critical", None),
+        (PG, "(gauge_id, taken)", "(taken, gauge_id)", "critical", None),
+        (PG, '"Site"  char', "Site  char", "critical", None),
+        (PG, "'ebb', 'flood'", "'ebb'", "critical", None),
+        (PG, "-9 AND", "-9 OR", "critical", None),
+        (PG, "/ 2.0", "/ 2", "major", None),
+        (PG, "0.001", "0.01", "major", None),
+        (PG, "2.125", "2.215", "major", "row[into=gauge][id=1]/datum"),
+        (PG, "millimetres", "centimetres", "minor", "comment"),
+        (PG, "each site", "each pier", "minor", None),
+        (LITE, "id INTEGER PRIMARY", "id INT PRIMARY", "critical", None),
+        (LITE, " WITHOUT ROWID", "", "major", None),
+    ],
+)
+def test_one_change(name, find, replace, severity, path):
+    kit.one(name, find, replace, severity, path)
+
+
+@pytest.mark.parametrize(
+    ("name", "find", "replace", "rules"),
+    [
+        (PG, "height   int", "height int, state int", {"columns-unique"}),
+        (PG, "ON reading (height)", "ON reading (depth)", {"column-exists"}),
+        (PG, "REFERENCES gauge (id)", "REFERENCES gauges (id)", {"table-exists"}),
+        (PG, "REFERENCES gauge (id)", "REFERENCES gauge (id, datum)", {"key-widths-agree"}),
+        (PG, "height   int", "height int,", {"syntax"}),
+        (LITE, "(2, 'steel')", "(2)", {"row-width"}),
+    ],
+)
+def test_breaks(name, find, replace, rules):
+    assert kit.breaks(name, find, replace) == rules
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "changes"),
+    [
+        ("CREATE TABLE a (x int);", "CREATE TABLE b (x int);", 0),
+        ("CREATE TABLE a (x int);", "CREATE TABLE b (x int REFERENCES a (x));", 1),
+        ("CREATE TABLE a (x int);", "CREATE INDEX i ON a (x);", 1),
+        ("CREATE TABLE a (x int);", "CREATE VIEW v AS SELECT x FROM a;", 1),
+        ("DROP TABLE a;", "CREATE TABLE a (x int);", 1),
+        ("CREATE TABLE a (x int);", "COMMIT;", 1),
+    ],
+)
+def test_order(first, second, changes):
+    assert len(kit.compare(f"{first}\n{second}\n", f"{second}\n{first}\n").changes) == changes
+
+
+def test_an_edit_does_not_change_the_dialect():
+    script = 'CREATE TABLE a (x bool, y text DEFAULT "no") ENGINE=InnoDB;'
+    assert [change.path for change in kit.compare(script, script.replace(" ENGINE=InnoDB", "")).changes] == [
+        "table[name=a]/engine"
+    ]
+
+
+def test_spaces_count_in_a_body_that_is_not_sql():
+    script = "CREATE FUNCTION f() RETURNS int AS $$\nif a:\n  b()\n  c()\n$$ LANGUAGE plpython3u;"
+    assert kit.compare(script, script.replace("  c()", "c()")).changes
+
+
+def test_unreadable():
+    kit.unreadable("SET a = 1;\nCREATE TABLE t (a int;\n", 2, "never closed")
+    kit.unreadable("SET a = 1;\nSET b = 'x;\n", 2, "never closed")
+    kit.unreadable("SET a = 1);\n", 1, "closes nothing")
+
+
+def columns(document):
+    tables = document.root.walk("table")
+    return {t.get("name"): [(c.get("name"), bool(c.get("not_null"))) for c in t.walk("column")] for t in tables}
+
+
+@pytest.mark.parametrize(("name", "dialect"), [("tool_library.sql", "mysql"), (PG, "postgres")])
+def test_columns_agree_with_sqlglot(name, dialect):
+    import sqlglot
+    from sqlglot import exp
+
+    statements = sqlglot.parse(kit.text(name).partition("ALTER TABLE")[0], dialect)
+    assert columns(parse(kit.documents[name])) == {
+        one.this.this.name: [(c.name, bool(c.find(exp.NotNullColumnConstraint))) for c in one.find_all(exp.ColumnDef)]
+        for one in statements
+        if isinstance(one, exp.Create) and one.kind == "TABLE"
+    }
+
+
+def test_columns_agree_with_sqlite():
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.executescript(kit.text(LITE))
+        theirs = {
+            name: [row[1] for row in database.execute(f"PRAGMA table_info({name})")] for name in ("shelf", "part")
+        }
+    assert {name: [one for one, _ in found] for name, found in columns(parse(kit.documents[LITE])).items()} == theirs

@@ -12,23 +12,28 @@ from collections.abc import Iterator
 from docfidelity.core import VALUE, Format, Node, Source
 from docfidelity.readers import markdown
 from docfidelity.readers.wording import Names
-from docfidelity.readers.words import Prose, paragraph_spans
+from docfidelity.readers.words import Prose, is_scene_break, paragraph_spans
 
-_SCENE_BREAK = re.compile(r"(?:[*#~=_•·⁂❦◆◇§＊—-]\s*+)++")
-_BREAK_LINE = re.compile(r"(?m)^[^\S\n]*+(?:(?:\*[^\S\n]*+){3,}+|#[^\S\n]*+|-{3,}+[^\S\n]*+)$")
+# These stand apart even without blank lines round them. A lone dash or # may be a wrapped word.
+_STARS = r"(?:\*[^\S\n]*+){2,}\*"
+_APART = re.compile(rf"(?m)^[^\S\n]*+({_STARS})[^\S\n]*+$")
+_APART_UNSPACED = re.compile(rf"(?m)^[^\S\n]*+({_STARS}|(?:CHAPTER|Chapter) (?:\d++|[IVXLC]++))[^\S\n]*+$")
 _CHAPTER = re.compile(
     r"(?i:chapter|part|book)\s++(?:\d++|[IVXLC]++|[A-Z][A-Za-z-]++)\.?|[IVXLC]++\.?|(?i:prologue|epilogue)|第\w{1,6}[章回]"
 )
 _MARKDOWN_HEADING = re.compile(r"(?m)^#{1,6} \S")
-_ODD = re.compile(r"[\d{}<>=|\\/@#$%^&+\[\]\t]")
+_MARKDOWN = (".md", ".markdown")
+_SHORTEST = 100
+_TOLD = re.compile(r"""[,?!]["”’']\s+(?:\w+\s+)?(?:said|asked|replied|answered|whispered|cried|shouted|told)\b""")
+_TECHNICAL = re.compile(r"(?m)^```|^\||\]\(|^ *[-+] \w")
+_ODD = re.compile(r"[{}<>=|\\/@#$%^&+\[\]\t]")
 _SENTENCE_END = re.compile(r"""[^\W\d][.!?]["'”’)_*]*(?:\s|$)|[。！？]""")
 _LABELLED = re.compile(r"\s*(?:[-*+•]\s|\d+[.)]\s|[^\s:]+(?: [^\s:]+){0,2}:(?:\s|$))")
 
 
 def _read(source: Source) -> Node:
     names = Names(source.text)
-    named = source.suffix in (".md", ".markdown")
-    if named or (source.suffix != ".txt" and _MARKDOWN_HEADING.search(source.text)):
+    if source.suffix in _MARKDOWN or (source.suffix != ".txt" and _MARKDOWN_HEADING.search(source.text)):
         page = markdown.Page(source, Prose(names=names))
         return page.root(markdown.sections(map(_scene_break_or, page.blocks())))
     blocks = list(_plain(source.text, Prose(names=names, emphasis=True)))
@@ -37,31 +42,32 @@ def _read(source: Source) -> Node:
 
 def _scene_break_or(block: Node) -> Node:
     empty_heading = block.kind == "heading" and not block.fields[VALUE].items
-    ornament = block.kind == "paragraph" and _SCENE_BREAK.fullmatch(str(block.children[0].fields[VALUE])[:200])
+    ornament = block.kind == "paragraph" and is_scene_break(str(block.children[0].fields[VALUE])[:200])
     if block.kind == "rule" or empty_heading or (ornament and len(block.children) == 1):
         return Node("scene_break", span=block.span, weight=0.1)
     return block
 
 
 def _plain(text: str, prose: Prose) -> Iterator[Node]:
-    for start, end in paragraph_spans(text):
-        # A row of stars parts scenes even without blank lines round it. A lone dash or # may be a wrapped word.
-        for found in _BREAK_LINE.finditer(text, start, end):
-            if "*" in found[0]:
-                yield from _block(text, start, found.start(), prose)
-                yield Node("scene_break", span=found.span(), weight=0.1)
-                start = found.end()
+    spans = paragraph_spans(text)
+    for start, end in spans:
+        for found in (_APART if len(spans) > 1 else _APART_UNSPACED).finditer(text, start, end):
+            yield from _block(text, start, found.start(), prose)
+            yield from _block(text, *found.span(1), prose)
+            start = found.end()
         yield from _block(text, start, end, prose)
 
 
 def _block(text: str, start: int, end: int, prose: Prose) -> Iterator[Node]:
     body = text[start:end]
-    if _SCENE_BREAK.fullmatch(body):
+    if is_scene_break(body):
         yield Node("scene_break", span=(start, end), weight=0.1)
     elif _CHAPTER.fullmatch(body):
         yield Node("heading", {VALUE: prose.words(body, start)}, span=(start, end))
     elif body.strip():
-        yield prose.paragraph(body, start)
+        paragraph = prose.paragraph(body, start)
+        paragraph.meta = text
+        yield paragraph
 
 
 def _sniff(source: Source) -> float:
@@ -69,12 +75,15 @@ def _sniff(source: Source) -> float:
     text = source.head
     lines = [line for line in text.split("\n") if line.strip()]
     ends = len(_SENTENCE_END.findall(text))
-    if source.suffix not in ("", ".txt", ".text") or len(text) < 150 or not 2 <= ends >= len(text) / 500:
+    if len(text) < _SHORTEST or ends < len(text) / 500:
         return 0
-    if len(_ODD.findall(text)) > len(text) / 25 or sum(bool(_LABELLED.match(line)) for line in lines) > len(lines) / 5:
+    if source.suffix in _MARKDOWN or (not source.suffix and _MARKDOWN_HEADING.search(text)):
+        return 0.55 if len(_TOLD.findall(text)) >= 2 and not _TECHNICAL.search(text) else 0
+    if source.suffix not in ("", ".txt", ".text"):
         return 0
-    if not source.suffix and _MARKDOWN_HEADING.search(text):
-        return 0.5
+    odd = len(_ODD.findall(text)) + len(re.findall(r"\d", text)) / 2
+    if odd > len(text) / 25 or sum(bool(_LABELLED.match(line)) for line in lines) > len(lines) / 5:
+        return 0
     # Without blank lines, short lines that each end a sentence are a list or a log, where lines matter.
     flowing = sum(len(line) > 120 or not _SENTENCE_END.search(line[-4:]) for line in lines) > len(lines) / 3
     return 0.55 if flowing or text.count("\n\n") > len(lines) / 3 else 0

@@ -3,6 +3,9 @@
 `align` cuts the edited text where the original is cut: two paragraphs run together, or a full stop turned into a
 comma, then differ in one token and not in whole records. `review` counts a sentence that kept less than half of its
 wording as lost.
+
+In plain text a lone line end may be a wrap or a break. Give such a paragraph the file's text as its `meta`: where both
+sides have the same line end, it is then no change that they were read differently.
 """
 
 from __future__ import annotations
@@ -11,7 +14,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import pairwise
 
-from docfidelity.core import VALUE, ChangeKind, Difference, Node
+from docfidelity.core import VALUE, ChangeKind, Difference, Node, Range
 from docfidelity.core.sequences import common, hunks
 from docfidelity.readers.words import PARAGRAPH, SENTENCE, Atom, Words, bare
 
@@ -154,6 +157,8 @@ class _Recut:
         pieces = [_paragraph(words.part(*bound).sentences()) for bound in bounds]
         for n in range(1, len(olds)):
             gap = _parts(olds[n - 1])[-1].edges[-1]
+            if _written_alike(olds[n], (gap, _parts(olds[n])[0].edges[0]), new, _gap(words, cuts[n - 1])):
+                continue
             self.replaced[olds[n]] = [_marked(olds[n], {0: gap}, _BREAK)]
             pieces[n] = _marked(pieces[n], {0: words.edges[2 * cuts[n - 1] - 1]}, _NO_BREAK)
         self.replaced[new] = pieces
@@ -164,10 +169,26 @@ class _Recut:
             first, *rest = map(_whole, news)
             self.replaced[news[0]] = [_sentence(first.joined(*rest))]
             return
-        edges = _whole(old).edges
-        self.replaced[old] = [_marked(old, {cut: edges[2 * cut - 1] for cut in cuts}, _NO_BREAK)]
-        marked = [_marked(b, {0: _parts(a)[-1].edges[-1]}, _BREAK) for a, b in pairwise(news)]
+        words, marked, gaps = _whole(old), [], {}
+        for cut, (a, b) in zip(cuts, pairwise(news), strict=True):
+            gap = _parts(a)[-1].edges[-1], _parts(b)[0].edges[0]
+            if _written_alike(old, _gap(words, cut), b, gap):
+                marked.append(b)
+            else:
+                gaps[cut] = _gap(words, cut)[0]
+                marked.append(_marked(b, {0: gap[0]}, _BREAK))
+        self.replaced[old] = [_marked(old, gaps, _NO_BREAK)]
         self.replaced[news[0]] = [_paragraph([s for node in (news[0], *marked) for s in node.children])]
+
+
+def _gap(words: Words, position: int) -> Range:
+    return words.edges[2 * position - 1], words.edges[2 * position]
+
+
+def _written_alike(old: Node, old_gap: Range, new: Node, new_gap: Range) -> bool:
+    if not (isinstance(old.meta, str) and isinstance(new.meta, str)):
+        return False
+    return old.meta[slice(*old_gap)].lstrip(" \t") == new.meta[slice(*new_gap)].lstrip(" \t") == "\n"
 
 
 def _cut(piece: Words, whole: Words, last: int, first: tuple[int, int]) -> int:

@@ -20,6 +20,7 @@ _NEGATIONS = _set(
     "nicht kein keine keinen nie niemals ohne jamais aucun aucune sans nunca não sem niet geen не нет "
     "不 没 沒 無 无 未 非 别 勿"
 )
+_JAPANESE_NEGATION = re.compile("な(?:い|かっ|く)|せん")  # endings, which take several tokens
 _ONES = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth "
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
@@ -71,7 +72,7 @@ def spelled_out(words: Sequence[str]) -> list[str]:
 
 def negations(words: Sequence[str]) -> int:
     """Count the negations among spelled-out words."""
-    return sum(word in _NEGATIONS for word in words)
+    return sum(word in _NEGATIONS for word in words) + len(_JAPANESE_NEGATION.findall("".join(words)))
 
 
 def dates(words: Sequence[str]) -> list[str]:

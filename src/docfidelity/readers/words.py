@@ -162,12 +162,14 @@ class Prose:
     """Sets of lower-case words. To replace one of a set by one of its opposite is critical."""
     emphasis: bool = False
     """Whether `_x_` and `*x*` mark emphasis."""
+    underline: bool = False
+    """Whether `_x_` is then a style of its own."""
 
     def words(self, text: str, start: int | None = None) -> Words:
         """Return a text's tokens. `start` is its offset in the source, if it stands there letter for letter."""
         items, edges = self.scan(text, start or 0)
         if self.emphasis and ("*" in text or "_" in text):
-            items, edges = _emphasised(items, edges)
+            items, edges = _emphasised(items, edges, {**_EMPHASIS, "_": "_"} if self.underline else _EMPHASIS)
         return Words(items, array("q", edges), self, start is not None)
 
     def sentences(self, text: str, start: int | None = None, span: Range | None = None) -> list[Node]:
@@ -272,19 +274,19 @@ def _folded(mark: str) -> str:
     return '"' if mark == "''" else mark
 
 
-def _emphasised(items: list[Any], edges: list[int]) -> tuple[list[Any], list[int]]:
+def _emphasised(items: list[Any], edges: list[int], styles: dict[str, str]) -> tuple[list[Any], list[int]]:
     """Turn each pair of marks into the style of the tokens between, whose outer edges then take the marks in."""
     opened: dict[str, int] = {}
     used: set[int] = set()
     for n, item in enumerate(items):
-        if type(item) is not str or item not in _EMPHASIS:
+        if type(item) is not str or item not in styles:
             continue
         if item in opened and edges[2 * n - 1] == edges[2 * n]:
             first = opened.pop(item)
             if inside := [k for k in range(first + 1, n) if k not in used]:
                 for k in inside:
                     marks = items[k].marks if type(items[k]) is Styled else ""
-                    items[k] = Styled(marks + _EMPHASIS[item], bare(items[k]))
+                    items[k] = Styled("".join(sorted(marks + styles[item])), bare(items[k]))
                 edges[2 * inside[0]], edges[2 * inside[-1] + 1] = edges[2 * first], edges[2 * n + 1]
                 used.update((first, n))
                 opened = {mark: at for mark, at in opened.items() if at < first}
@@ -319,8 +321,19 @@ def _sentence_starts(items: Sequence[Any], edges: Sequence[int]) -> Iterator[int
 
 _BLOCK = re.compile(r"\S[^\n]*+(?:\n[^\S\n]*+\S[^\n]*+)*+")
 _INDENTED_BLOCK = re.compile(r"\S[^\n]*+(?:\n\S[^\n]*+)*+")
+_ORNAMENT = re.compile(r"(?:[*#~=_•·⁂❦◆◇§＊—-]\s*+)++")
 _LINE = re.compile(r"\S[^\n]*+")
 _RUNS_ON = re.compile(r"""[^\s.!?:"'”’)\]*_…—。！？」』-][^\S\n]*+\n[^\S\n]*+[^\sA-Z"'“‘]""")
+
+
+def is_scene_break(text: str) -> bool:
+    """Whether a paragraph is only an ornament, such as `* * *`."""
+    return bool(_ORNAMENT.fullmatch(text))
+
+
+def ends_sentence(line: str) -> bool:
+    """Whether a line ends where a paragraph could, so that what follows need not be its wrapped rest."""
+    return line.rstrip().rstrip("\"'”’*_").endswith((*".!?…—)]。！？」", "--"))
 
 
 def paragraph_spans(text: str, start: int = 0) -> list[Range]:

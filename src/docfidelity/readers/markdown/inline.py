@@ -14,7 +14,8 @@ from docfidelity.readers.words import Atom, Prose, Styled, Words
 if TYPE_CHECKING:
     from markdown_it.token import Token
 
-_MARKUP = re.compile(r"[\\`*_~\[<&]|  \n|://")
+_MARKUP = re.compile(r"[\\`*_~\[<&]|  \n|://|@")
+_EMAIL = re.compile(r"(?<![\w.+-])[A-Za-z0-9][A-Za-z0-9._+-]*+@[A-Za-z0-9-]++(?:\.[A-Za-z0-9-]++)++")
 _URL = re.compile(r"""\bhttps?://[^\s<>"'\u2000-\U0010ffff]*[^\s<>"'\u2000-\U0010ffff.,;:!?)\]*_]""")
 # Most paragraphs hold nothing but plain emphasis, code and links, which need no parser.
 _PLAIN = r"[^\\`*_~\[\]<&$\n]"
@@ -204,6 +205,8 @@ class _Shown:
         text, atoms, styles = "".join(self._text), self._atoms, self._styles
         if "://" in text:
             text = _URL.sub(self._url, text)
+        if "@" in text:
+            text = _EMAIL.sub(self._url, text)
         items, edges = self._inlines.prose.scan(text)
         firsts, lasts = edges[::2], edges[1::2]
         if atoms:

@@ -9,6 +9,9 @@ from docfidelity.core import FREE, VALUE, Node
 from docfidelity.core.sequences import common, gaps
 
 SECTION, HEADING = "section", "heading"
+SCENE = 7
+"""The level of a scene's heading, below all of Markdown's. Its section is named `scene`."""
+
 _INLINE = 0  # the level of a heading that opens no section
 
 
@@ -22,7 +25,7 @@ def sections(blocks: Iterable[Node], levels: Mapping[Node, int] | None = None) -
             while stack and stack[-1][0] >= level:
                 stack.pop()
             children: list[Node] = []
-            section = Node(SECTION, children=children, key=HEADING, weight=0)
+            section = Node(SECTION, children=children, key=HEADING, weight=0, name="scene" if level == SCENE else None)
             (stack[-1][2] if stack else top).append(section)
             stack.append((level, section, children))
         if block.span is None:

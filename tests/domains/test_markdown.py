@@ -1,0 +1,114 @@
+import pytest
+from kit import Kit
+
+from docfidelity import LimitExceeded, detect
+
+kit = Kit("markdown")
+test_contract = kit.contract(layout=r"^[2-9]\. ")
+BOOK = "handbook.md"
+TOP = 'section[heading="Boathouse handbook"]'
+
+
+@pytest.mark.parametrize(
+    ("find", "replace"),
+    [
+        ("# Boathouse handbook", "Boathouse handbook\n==="),
+        ("read the\n[tide", "read the [tide"),
+        ("*very*", "_very_"),
+        ("3. Carry", "1. Carry"),
+        ("- [x] Buoyancy aid\n- [ ]", "* [X] Buoyancy aid\n\n* [ ]"),
+        ("| Curlew  |     1 | 85 kg  |", "Curlew|1|85 kg"),
+        ("&amp;", "&"),
+        ("\n---\n\n<details>", "\n* * *\n\n<details>"),
+        ("tags: [rowing, safety]", "tags:\n  - rowing\n  - 'safety'"),
+    ],
+)
+def test_same(find, replace):
+    kit.same(BOOK, find, replace)
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        ("```\nx = 1\n```\n", "    x = 1\n"),
+        ("one  \ntwo", "one\\\ntwo"),
+        ("See https://a.org/x_y_z or ann@a.org.", "See <https://a.org/x_y_z> or <ann@a.org>."),
+        ("[a][b]\n\n[b]: /c", "[a](/c)"),
+        ("a foo_bar", "a foo\\_bar"),
+    ],
+)
+def test_equivalent_syntax(a, b):
+    assert kit.compare(a, b).score == 1
+
+
+@pytest.mark.parametrize(
+    ("find", "replace", "severity", "path"),
+    [
+        ("6 am", "8 am", "critical", f"{TOP}/paragraph/sentence[#1]"),
+        ("Do not row", "Do row", "critical", None),
+        ("85 kg", "85 lb", "critical", f"{TOP}/section[heading=Boats]/table/row[#1]/cell[#3]"),
+        ("  --member", "--member", "critical", None),
+        ("```\n\nSee", "\nSee", "critical", None),
+        ("| Dunlin  |     2 | 170 kg |\n", "", "major", None),
+        ("example.org/tides", "example.org/tide", "major", None),
+        ("## Boats", "### Boats", "major", f"{TOP}/section[heading=Boats]/heading/level"),
+        ("## Boats\n", "", "major", None),
+        ("[ ] Whistle", "[x] Whistle", "major", None),
+        ("1. Sign the log.\n", "", "major", None),
+        ("~~waived~~", "waived", "major", None),
+        ("WARNING", "NOTE", "major", None),
+        ("`locker.txt`", "`locker.md`", "major", None),
+        ("Ask the captain", "Ask the coach", "major", "footnote[label=key]/sentence"),
+        ("rowing, safety", "rowing", "major", "front_matter/tags/item[#2]"),
+        ("**two**", "two", "minor", None),
+        ("------:", "-------", "minor", None),
+        ("in spring", "in autumn", "minor", None),
+        ("first. The", "first.\n\nThe", "minor", None),
+    ],
+)
+def test_one_change(find, replace, severity, path):
+    kit.one(BOOK, find, replace, severity, path)
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        ("|a|\n|-|\n|1|2|\n", "|a|\n|-|\n|1|3|\n"),
+        ("[x]: /a\n", "[x]: /b\n"),
+        ("[^n]: unused\n", "[^n]: changed\n"),
+        ("Version 1.10", "Version 1.1"),
+        ("`it's`", "`it’s`"),
+        ("> " * 30 + "deep", "> " * 30 + "down"),
+    ],
+)
+def test_what_a_renderer_drops_still_counts(a, b):
+    assert kit.compare(a, b).score < 1
+
+
+@pytest.mark.parametrize(
+    ("find", "replace", "rule"),
+    [
+        ("## Before you launch", "## Checks", "fragment-exists"),
+        ("[^key]: Ask", "Ask", "footnote-defined"),
+        ("[tides]: ", "", "reference-defined"),
+        ("```\n\nSee", "\nSee", "fence-closed"),
+        ("85 kg  |", "85 kg  | new |", "row-width"),
+    ],
+)
+def test_invariants(find, replace, rule):
+    assert rule in kit.breaks(BOOK, find, replace)
+
+
+def test_a_long_file_is_read_in_pieces_without_seams():
+    items = [f"- item {n} of a list that is longer than the parser's window" for n in range(500)]
+    assert kit.compare("\n".join(items), "\n\n".join(items)).score == 1
+
+
+def test_nesting_is_limited():
+    with pytest.raises(LimitExceeded):
+        kit.compare("> " * 300 + "deep", "")
+
+
+def test_detection_by_content():
+    assert detect(kit.text(BOOK)) == "markdown"
+    assert detect(kit.text(BOOK), name="handbook.txt") != "markdown"

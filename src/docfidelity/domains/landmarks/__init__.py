@@ -1,0 +1,83 @@
+"""Placemarks, overlays and tours in KML and KMZ.
+
+XML layout carries no meaning, nor does the order of a feature's fields, the spelling of numbers, booleans and colours,
+the wrapping of text, or an altitude of 0. A feature's folder is content. fastkml drops comments and refuses many files.
+"""
+
+from __future__ import annotations
+
+from docfidelity.core import VALUE, ChangeKind, Difference, Format, Node, Severity, Source
+from docfidelity.domains.landmarks.coordinates import grade_vertex
+from docfidelity.domains.landmarks.invariants import kml_breaches
+from docfidelity.domains.landmarks.kml import FEATURES, RECORDS, read_kml, read_kmz
+from docfidelity.readers.archives import is_zip
+from docfidelity.readers.geo import grade_move
+from docfidelity.readers.xml import root_name
+
+_GEOMETRY = ("Point", "LineString", "LinearRing", "Polygon", "MultiGeometry", "Model", "gx:Track", "gx:MultiTrack")
+_OUTLINES = ("coordinates", "outerBoundaryIs", "innerBoundaryIs")
+# The elements that hold a latitude and a longitude, for each of the two.
+_CORNERS = {name: pair for pair in (("latitude", "longitude"), ("north", "east"), ("south", "west")) for name in pair}
+_DEFAULTS = {"visibility": True, "extrude": False, "tessellate": False, "altitudeMode": "clampToGround"}
+
+
+def _read(source: Source) -> Node:
+    if is_zip(source):
+        return read_kmz(source)
+    if source.binary:
+        raise source.error("neither KML nor KMZ")
+    return read_kml(source)
+
+
+def _grade(found: Difference) -> Severity | None:
+    kind, old, new = found.node.kind, found.old.parent, found.new.parent
+    if found.field == VALUE:
+        if kind in ("vertex", "gx:coord"):
+            return grade_vertex(found.before, found.after)
+        if kind in _CORNERS and old and new and old.kind in ("Location", "LatLonBox"):
+            latitude, longitude = _CORNERS[kind]
+            return grade_move((old.get(latitude), old.get(longitude)), (new.get(latitude), new.get(longitude)))
+    elif kind == "vertex" and old and new:
+        # One vertex more or fewer leaves a line nearly as it was, unless there is no line without it.
+        fewer, more = sorted((len(old.children), len(new.children)))
+        return Severity.MAJOR if fewer > 1 and more - fewer == 1 else Severity.CRITICAL
+    elif found.kind in (ChangeKind.DELETED, ChangeKind.INSERTED) and kind in _DEFAULTS:
+        return Severity.MINOR if found.node.fields.get(VALUE) == _DEFAULTS[kind] else None
+    return None
+
+
+def _review(differences: list[Difference]) -> list[Difference]:
+    """A track writes a point's time and position apart, but a point that is lost or invented is one change."""
+    tracks: dict[tuple[Node | None, ChangeKind], dict[str, list[Difference]]] = {}
+    for found in differences:
+        if found.node.kind in ("when", "gx:coord") and found.kind in (ChangeKind.DELETED, ChangeKind.INSERTED):
+            tracks.setdefault((found.old.parent, found.kind), {}).setdefault(found.node.kind, []).append(found)
+    absorbed: set[Difference] = set()
+    for track in tracks.values():
+        times, positions = track.get("when", []), track.get("gx:coord", [])
+        if len(times) == len(positions):
+            absorbed.update(times)
+            for time, position in zip(times, positions, strict=True):
+                position.absorb([time])
+    return [found for found in differences if found not in absorbed]
+
+
+def _sniff(source: Source) -> float:
+    if is_zip(source):
+        return 0.9 if b"doc.kml" in source.data else 0
+    name = root_name(source)
+    return 0.95 if name == "kml" or (name in FEATURES and "/kml/2." in source.head[:1000]) else 0
+
+
+DOMAIN = Format(
+    "landmarks",
+    _read,
+    critical={*RECORDS, *_GEOMETRY, *_OUTLINES},
+    major={f"{kind}:relocated" for kind in FEATURES},
+    minor={*(f"{kind}:moved" for kind in (*FEATURES, *_GEOMETRY, "innerBoundaryIs")), "*.xsi:schemaLocation"},
+    grade=_grade,
+    review=_review,
+    validate=kml_breaches,
+    sniff=_sniff,
+    binary=True,
+)

@@ -1,0 +1,74 @@
+"""Astronomical catalogues in IVOA VOTable, with rows as text or in a base64 stream.
+
+XML layout carries no meaning, nor does the wrapping of descriptions and base64, the serialisation of rows, the spelling
+of numbers in numeric columns, or how a missing value is written. astropy loses comments and rounds `float` columns.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from docfidelity.core import Breach, Difference, Format, Node, Severity, Source, show
+from docfidelity.domains.starcatalog.headings import fold_columns, keep_names
+from docfidelity.domains.starcatalog.votable import read_votable
+from docfidelity.readers.xml import markup_breaches, repeated, root_name
+
+_REFERRING = ("TABLE", "FIELD", "PARAM", "INFO", "GROUP", "VALUES", "FIELDref", "PARAMref")
+
+
+def _grade(found: Difference) -> Severity | None:
+    if found.node.kind != "row" or not found.field:
+        return None
+    if found.before is not None and found.after is not None and show(found.before).split() == show(found.after).split():
+        return Severity.MINOR
+    holders = [data for data in (found.old.parent, found.new.parent) if data and data.kind == "DATA"]
+    columns = [column for data in holders for column in data.meta or () if column.name == found.field]
+    return Severity.CRITICAL if any(c.numeric or c.ucd.startswith(("meta.id", "id_")) for c in columns) else None
+
+
+def _validate(root: Node) -> Iterator[Breach]:
+    yield from markup_breaches(root)
+    nodes = [node for node in root.walk() if node.kind != "row"]
+    yield from repeated(nodes, "ID", "unique-id")
+    known = {node.fields.get("ID") for node in nodes}
+    for node in nodes:
+        if node.kind in _REFERRING and (name := node.fields.get("ref")) and name not in known:
+            yield Breach("reference-resolves", f"nothing has the ID {name}", node)
+        for data in node.children if node.kind == "TABLE" else ():
+            if data.kind == "DATA" and data.meta is not None:
+                yield from _row_breaches(node, data)
+
+
+def _row_breaches(table: Node, data: Node) -> Iterator[Breach]:
+    rows, width = [node for node in data.children if node.kind == "row"], len(data.meta)
+    if (declared := table.fields.get("nrows")) not in (None, len(rows)):
+        yield Breach("row-count", f"nrows is {show(declared)}, but there are {len(rows)} rows", table, about="nrows")
+    for node in data.children:
+        if node.kind == "remainder":
+            yield Breach("whole-rows", "the stream ends inside a row", node)
+    typed = [column for column in data.meta if not column.textual]
+    for row in rows:
+        if row.meta not in (None, width):
+            yield Breach("cell-count", f"a row has {row.meta} cells for {width} fields", row)
+        for column in typed:
+            if (value := row.fields.get(column.name)) is not None and not column.fits(value):
+                message = f"{show(value)[:60]} is no {column.datatype}, as {column.name} requires"
+                yield Breach("cell-type", message, row, about=(column.datatype, value))
+
+
+def _sniff(source: Source) -> float:
+    return 0.95 if root_name(source) == "VOTABLE" else 0
+
+
+DOMAIN = Format(
+    "starcatalog",
+    read_votable,
+    critical={"FIELD", "FIELD.unit", "FIELD.ref", "PARAM.unit", "STREAM.*"},
+    minor={"*:moved", "*.xsi:schemaLocation", "*.xsi:noNamespaceSchemaLocation", "FIELD.width", "FIELD.precision"}
+    | {"TABLE.nrows"},
+    grade=_grade,
+    review=fold_columns,
+    align=keep_names,
+    validate=_validate,
+    sniff=_sniff,
+)

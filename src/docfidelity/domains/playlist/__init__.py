@@ -1,0 +1,84 @@
+"""Playlists: XSPF, JSPF, M3U with HLS, and PLS.
+
+Layout carries no meaning, nor does the order of a track's fields or a tag's attributes, or the spelling of lengths and
+instants. Tracks keep their order, and each play counts. A location is compared as written, and is never opened.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+from docfidelity.core import ChangeKind, Difference, Format, Node, Severity, Source
+from docfidelity.domains.playlist.invariants import playlist_breaches
+from docfidelity.domains.playlist.m3u import read_m3u
+from docfidelity.domains.playlist.pls import read_pls
+from docfidelity.domains.playlist.xspf import read_jspf, read_xspf
+from docfidelity.readers.xml import looks_like_xml, root_name
+
+_PLS = re.compile(r"(?:\s++|[;#].*+)*+\[playlist\][ \t]*$", re.IGNORECASE | re.MULTILINE)
+_JSON = re.compile(r'\s*\{\s*"')
+_JSPF = re.compile(r'\s*\{\s*"playlist"\s*:\s*\{')
+_MEDIA = re.compile(r"\.(?:mp[34]|m4[abv]|flac|og[ag]|opus|wav|aac|wma|aiff?|mkv|avi)\s*$", re.IGNORECASE)
+_BY_SUFFIX: dict[str, Callable[[Source], Node]] = {".xspf": read_xspf, ".jspf": read_jspf, ".pls": read_pls}
+# What decides which bytes are played, and how they are decrypted.
+_ESSENTIAL = ("EXT-X-KEY", "EXT-X-SESSION-KEY", "EXT-X-MAP", "EXT-X-BYTERANGE")
+
+
+def _read(source: Source) -> Node:
+    if looks_like_xml(source):
+        return read_xspf(source)
+    if _JSON.match(source.head):
+        return read_jspf(source)
+    if _PLS.match(source.head):
+        return read_pls(source)
+    return (read_m3u if source.head.lstrip().startswith("#EXT") else _BY_SUFFIX.get(source.suffix, read_m3u))(source)
+
+
+def _grade(found: Difference) -> Severity | None:
+    old, new = found.old.node, found.new.node
+    if found.node.kind == "tag" and (found.node.name in _ESSENTIAL or found.field == "URI"):
+        return Severity.CRITICAL
+    if found.kind is ChangeKind.MOVED and old and new and old.kind == "track" and old.meta != new.meta:
+        return Severity.CRITICAL
+    return None
+
+
+def _review(differences: list[Difference]) -> list[Difference]:
+    """In PLS, a track that is lost or invented also changes the count, or leaves a hole in the numbers."""
+    tracks = (d for d in differences if d.node.kind == "track" and not d.field and d.kind is not ChangeKind.MOVED)
+    if not (cause := next(tracks, None)):
+        return differences
+    echoes = dict.fromkeys(
+        found
+        for found in differences
+        if found.field == "skipped-numbers" or (found.node.name == "numberofentries" and found.field)
+    )
+    cause.absorb(echoes, counted=False)
+    return [found for found in differences if found not in echoes]
+
+
+def _sniff(source: Source) -> float:
+    head = source.head
+    if looks_like_xml(source):
+        return 0.95 if root_name(source) == "playlist" and ("xspf.org" in head or "trackList" in head) else 0
+    if _JSPF.match(head):
+        return 0.8 if re.search(r'"track"\s*:\s*\[', head) else 0
+    if head.lstrip().startswith(("#EXTM3U", "#EXTINF:")):
+        return 0.95
+    if _PLS.match(head):
+        return 0.95 if re.search(r"(?im)^[ \t]*(?:file[0-9]+|numberofentries)[ \t]*=", head) else 0
+    lines = [line for line in head.split("\n")[:40] if line.strip() and not line.startswith("#")]
+    return 0.5 if len(lines) > 1 and all(map(_MEDIA.search, lines)) else 0
+
+
+DOMAIN = Format(
+    "playlist",
+    _read,
+    critical={"location", "location.value", "track.location"},
+    minor={"track.skipped-numbers", "*.xsi:schemaLocation"},
+    grade=_grade,
+    review=_review,
+    validate=playlist_breaches,
+    sniff=_sniff,
+)

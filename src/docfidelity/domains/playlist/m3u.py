@@ -1,0 +1,136 @@
+"""Reads M3U, extended M3U and HLS. The m3u8 package gives no places, and drops tags that it does not know.
+
+A track holds its location and the tags that describe it alone. A tag that holds for all later tracks stands between
+them, so that its position counts and it outlives the track that follows it.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Hashable, Iterator
+from itertools import groupby
+from typing import Any
+
+from docfidelity.core import FREE, VALUE, Line, Node, Range, Source, Value, comment, number
+from docfidelity.readers.times import instant
+
+_TAG = re.compile(r"#(EXT[A-Z0-9_-]++|[A-Z][A-Z0-9_-]++(?=:))[ \t]*+:?[ \t]*+")
+_INFO = re.compile(r'(?P<duration>[^\s,"=]*+(?!=))?(?P<attributes>(?:[^",]++|"[^"]*+"|")*+),?[ \t]*+(?P<title>.*)')
+_PAIR = re.compile(r"""([^\s="]++)=(?:"([^"]*+)"|'([^']*+)'|(\S*+))|\S++""")
+_ATTRIBUTE = re.compile(r'[ \t]*+([A-Z0-9-]++)=("[^"]*+"|[^",]*+)[ \t]*+(?:,|$)')
+_HEX = re.compile(r"0[xX][0-9a-fA-F]+")
+
+
+def _hls(names: str) -> set[str]:
+    return {f"EXT-X-{name}" for name in names.split()}
+
+
+_WHOLE_NUMBERS = _hls("VERSION TARGETDURATION MEDIA-SEQUENCE DISCONTINUITY-SEQUENCE BITRATE")
+_OF_PLAYLIST = {"PLAYLIST", "EXTENC"} | _hls(
+    "VERSION TARGETDURATION MEDIA-SEQUENCE DISCONTINUITY-SEQUENCE ENDLIST PLAYLIST-TYPE I-FRAMES-ONLY ALLOW-CACHE START"
+    " INDEPENDENT-SEGMENTS SERVER-CONTROL PART-INF SESSION-DATA SESSION-KEY CONTENT-STEERING"
+)
+_RENDITIONS = _hls("MEDIA I-FRAME-STREAM-INF")
+_LASTING = _hls("KEY MAP DISCONTINUITY BITRATE")
+_OF_TRACK = {"EXTINF", "EXTVLCOPT", "KODIPROP", "EXTHTTP", "EXTBYT", "EXTBIN"} | _hls(
+    "STREAM-INF BYTERANGE PROGRAM-DATE-TIME GAP PART"
+)
+_OF_ALBUM = ("EXTALB", "EXTART", "EXTGENRE", "EXTIMG", "EXTALBUMARTURL")
+
+
+def read_m3u(source: Source) -> Node:
+    children: list[Node] = []
+    for _, run in groupby(_entries(source), key=lambda node: node.kind == "tag"):
+        # The tags of an album have no order among the tags around them.
+        children += sorted(run, key=lambda node: node.label if node.name in _OF_ALBUM else "")
+    return Node("playlist", {}, children, (0, len(source.text)), weight=0)
+
+
+def _entries(source: Source) -> Iterator[Node]:
+    parts: list[Node] = []
+    described, key = False, None
+    for line in source.nonblank_lines():
+        text = line.text.strip(" \t")
+        line = Line(text, line.start + line.text.index(text), line.number)
+        if not text.startswith("#"):
+            yield _track(parts, line, key)
+            parts, described = [], False
+            continue
+        node = _tag(found, line) if (found := _TAG.match(text)) else comment(text[1:], line.span)
+        name = node.label
+        if name == "EXTINF" and described:
+            yield _track(parts, None, key)
+            parts = []
+        described = described or name == "EXTINF"
+        key = node.fields if name == "EXT-X-KEY" else key
+        if name in _OF_TRACK or (parts and node.lane is None and name not in _LASTING):
+            if node.kind == "tag":
+                node.lane, node.weight = name, 0
+            parts.append(node)
+        else:
+            yield node
+    if parts:
+        yield _track(parts, None, key)
+
+
+def _track(parts: list[Node], location: Line | None, key: object) -> Node:
+    """Return a track. Its `meta` is the decryption key in force."""
+    fields: dict[str, Any] = {"location": location.text} if location else {}
+    spans: dict[str, Range] = {"location": location.span} if location else {}
+    places = [span for node in (*parts[:1], *parts[-1:], location) if node and (span := node.span)]
+    for info in (node for node in parts if node.name == "EXTINF"):
+        fields.update(info.fields)
+        spans.update(info.field_spans())
+    children = [node for node in parts if node.name != "EXTINF"]
+    return Node("track", fields, children, (places[0][0], places[-1][1]), spans, "location", ordered=False, meta=key)
+
+
+def _tag(found: re.Match[str], line: Line) -> Node:
+    name, start = found[1], line.start + found.end()
+    text = line.text[found.end() :]
+    values: list[tuple[str, Value, Range]] | None = None
+    if name == "EXTINF":
+        values = list(_info(text))
+    elif name == "EXTM3U":
+        values = list(_pairs(text, 0, len(text)))
+    elif name.startswith("EXT-X-"):
+        values = _attributes(text)
+    if values is None:
+        read = number if name in _WHOLE_NUMBERS else instant if name == "EXT-X-PROGRAM-DATE-TIME" else str
+        values = [(VALUE, read(text), (0, len(text)))] if text else []
+    fields: dict[str, Value] = {}
+    spans: dict[str, Range] = {}
+    for n, (field, value, (first, last)) in enumerate(values):
+        field = f"{field}#{n}" if field in fields or field == "location" else field
+        fields[field], spans[field] = value, (start + first, start + last)
+    lane: Hashable = FREE if name in _OF_PLAYLIST else name if name in _RENDITIONS else None
+    return Node("tag", fields, (), line.span, spans, name=name, weight=1 if name in _RENDITIONS else 0.1, lane=lane)
+
+
+def _info(text: str) -> Iterator[tuple[str, Value, Range]]:
+    found = _INFO.match(text)
+    assert found is not None
+    yield "duration", number(found["duration"] or ""), (0, found.start("attributes"))
+    yield "title", found["title"] or None, found.span("title")
+    yield from _pairs(text, *found.span("attributes"))
+
+
+def _pairs(text: str, start: int, end: int) -> Iterator[tuple[str, Value, Range]]:
+    """Yield the attributes that IPTV lists write, such as `tvg-id="one"`."""
+    for found in _PAIR.finditer(text, start, end):
+        group = found.lastindex or 0
+        yield found[1] or "text", found[group], found.span(group)
+
+
+def _attributes(text: str) -> list[tuple[str, Value, Range]] | None:
+    """Read an HLS attribute list, if the text is one. Quotes are kept: NONE and "NONE" differ."""
+    values: list[tuple[str, Value, Range]] = []
+    at = 0
+    while at < len(text):
+        if not (found := _ATTRIBUTE.match(text, at)):
+            return None
+        name, value, at = found[1], found[2].rstrip(" \t"), found.end()
+        if name.endswith("-DATE"):
+            value = f'"{instant(value[1:-1])}"' if value.startswith('"') else value
+        values.append((name, value.lower() if _HEX.fullmatch(value) else number(value), found.span(2)))
+    return values

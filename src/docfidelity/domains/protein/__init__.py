@@ -1,0 +1,97 @@
+"""Macromolecular structures: PDB, in version 3 and the layout before 1996, and PDBx/mmCIF.
+
+Padding, the breaks in continued records, the spelling of numbers and a consistent renumbering of atom serials carry no
+meaning. Chain names and residue numbers do, and so does every digit of a coordinate.
+
+The readers are our own: gemmi's structures have no line numbers, and omit JRNL, REVDAT and other records.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Hashable, Iterator
+
+from docfidelity.core import Breach, Difference, Format, Node, Severity, Source, squeeze
+from docfidelity.domains.protein import checks, mmcif, records
+from docfidelity.domains.protein.pdb import read_pdb
+from docfidelity.readers import cif_tree
+
+_MACROMOLECULAR = re.compile(
+    r"(?im)^[ \t]*_(?:entry\.id|entity\w*\.|pdbx_|struct\w*\.|chem_comp\w*\.|atom_site\.(?:group_pdb|label_(?:atom|comp)_id))"
+)
+_ATOM = re.compile(r"(?m)^(?:ATOM  |HETATM).{24}(?:[ \d-]{4}\.\d{3}){3}")
+_OPENING = re.compile(r"(?m)^(?:HEADER {4}.{40}\d\d-[A-Z]{3}-\d\d|REMARK [ \d]{2}\d |CRYST1 |SEQRES [ \d]{2}\d )")
+
+
+def _read(source: Source) -> Node:
+    is_cif = cif_tree.BLOCK_HEAD.search(source.head) or (
+        source.suffix.endswith("cif") and not _ATOM.search(source.head)
+    )
+    return mmcif.Reader(source).read() if is_cif else read_pdb(source)
+
+
+def _sniff(source: Source) -> float:
+    if cif_tree.looks_like_cif(source):
+        return 0.95 if _MACROMOLECULAR.search(source.head) else 0
+    lines = [line for line in source.head.split("\n") if line.strip()]
+    known = sum(line[:6].rstrip() in records.NAMES for line in lines)
+    return 0.95 if known >= 0.7 * len(lines) and (_ATOM.search(source.head) or _OPENING.search(source.head)) else 0
+
+
+def _grade(found: Difference) -> Severity | None:
+    if tag := cif_tree.subject(found):
+        return mmcif.grade(found, tag)
+    if found.node.kind == "remark":
+        worded = [squeeze(side.node.fields.get("text", "?")) if side.node else "" for side in (found.old, found.new)]
+        return Severity.MINOR if found.field in (None, "text") and worded[0] == worded[1] else None
+    if found.field == "alignment" and not found.node.get("element"):
+        return Severity.CRITICAL
+    if found.field == "element" and None in (found.before, found.after):
+        implied = found.node.get("name").lstrip("0123456789")[: 2 if found.node.get("alignment") == "left" else 1]
+        return Severity.MINOR if implied == (found.before or found.after) else None
+    return Severity.MINOR if found.node.name in ("END", "MASTER", "MODEL", "ENDMDL") else None
+
+
+def _review(differences: list[Difference]) -> list[Difference]:
+    """Tell as one change an atom's new position, a residue's new name, and a column that many atoms gained or lost."""
+    groups: dict[Hashable, list[Difference]] = {}
+    for found in cif_tree.review(differences):
+        key: Hashable = found
+        field, kind = found.field, found.node.kind
+        if field in ("x", "y", "z", "cartn_x", "cartn_y", "cartn_z") and not found.parts:
+            key = (found.node, "position")
+        elif kind == "atom" and field == "residue":
+            key = (found.old.parent, found.before, found.after)
+        elif kind == "atom" and field in ("element", "segment", "stamp") and None in (found.before, found.after):
+            key = (found.old.source, field, found.kind)
+        groups.setdefault(key, []).append(found)
+    told = [first.absorb(rest) for first, *rest in groups.values()]
+    # An ANISOU line repeats its atom's names, so it disagrees once the atom alone has changed.
+    changed = {part.node: found for found in told for part in found.flatten() if part.node.kind == "atom"}
+    echoes = [found for found in told if found.field == "repeats" and found.old.parent in changed]
+    for echo in echoes:
+        changed[echo.old.parent or echo.node].absorb([echo], counted=False)
+    folded = set(echoes)
+    return [found for found in told if found not in folded]
+
+
+def _validate(root: Node) -> Iterator[Breach]:
+    return mmcif.validate(root) if isinstance(root.meta, cif_tree.Reader) else checks.validate(root)
+
+
+DOMAIN = Format(
+    "protein",
+    _read,
+    critical={
+        *(f"atom.{field}" for field in ("x", "y", "z", "element", "residue")),
+        *(f"cell.{field}" for field in ("a", "b", "c", "alpha", "beta", "gamma", "space_group")),
+        *("sequence.residues", "ssbond.first", "ssbond.second"),
+    },
+    major={*records.KINDS - {"ssbond", "cell"}, "text", "record", "conect", "anisou"},
+    minor={"*.stamp", "*.serial", "*.numbering", "*.repeats", "ter", "ter.*", "chain:moved", "record:moved"},
+    grade=_grade,
+    review=_review,
+    sniff=_sniff,
+    validate=_validate,
+    align=cif_tree.align,
+)

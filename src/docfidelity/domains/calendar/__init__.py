@@ -1,0 +1,71 @@
+"""iCalendar (RFC 5545).
+
+Folding, the case of names and keywords, quotes, escapes and spelled-out defaults carry no meaning, nor does the order
+of components, properties, parameters, rule parts and list members. A UTC or all-day end equals its DURATION.
+
+The `icalendar` package gives no positions and shares zone definitions between documents, so it serves only in tests.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Hashable
+
+from docfidelity.core import VALUE, ChangeKind, Difference, Format, Severity, Source
+from docfidelity.domains.calendar.checks import validate
+from docfidelity.domains.calendar.components import read
+from docfidelity.domains.calendar.properties import LISTS, Moment, Period
+
+_OPENING = re.compile(
+    r"\s*BEGIN:V(?:CALENDAR|EVENT|TODO|JOURNAL|FREEBUSY|TIMEZONE|ALARM|AVAILABILITY)[ \t]*\n", re.IGNORECASE
+)
+_CRITICAL = "dtstart dtend due duration rrule exrule rdate exdate freebusy tzoffsetfrom tzoffsetto standard daylight"
+_MINOR = "prodid dtstamp created last-modified"
+
+
+def _sniff(source: Source) -> float:
+    return 0.95 if _OPENING.match(source.head) else 0
+
+
+def _grade(found: Difference) -> Severity | None:
+    if found.field is None and not found.replaces and found.node.fields == {VALUE: ""}:
+        return Severity.MINOR  # writers differ on whether they write an empty property at all
+    if found.node.kind in ("status", "method"):
+        values = {node.fields.get(VALUE) for node in (found.old.node, found.new.node) if node}
+        return Severity.CRITICAL if values & {"CANCELLED", "CANCEL"} else None
+    return None
+
+
+def _review(differences: list[Difference]) -> list[Difference]:
+    """Tell as one what happened to a whole line of list members: it came, went, or changed its zone."""
+    groups: dict[Hashable, list[Difference]] = {}
+    for found in differences:
+        key: Hashable = found
+        if found.node.kind in LISTS:
+            zones = _zone(found.before), _zone(found.after)
+            if found.field is None or (found.kind is ChangeKind.MODIFIED and zones[0] != zones[1]):
+                key = found.kind, found.old.source, found.node.meta
+        groups.setdefault(key, []).append(found)
+    return [first.absorb(rest) for first, *rest in groups.values()]
+
+
+def _zone(value: object) -> str | None:
+    moment = value.start if isinstance(value, Period) else value
+    return moment.zone if isinstance(moment, Moment) else None
+
+
+def _with_fields(kinds: str) -> set[str]:
+    return {rule for kind in kinds.split() for rule in (kind, f"{kind}.*")}
+
+
+DOMAIN = Format(
+    "calendar",
+    read,
+    ordered=False,
+    critical=_with_fields(_CRITICAL) | {"*.recurrence-id", "*.recurrence-id.range", "timezone.tzid"},
+    minor=_with_fields(_MINOR),
+    grade=_grade,
+    review=_review,
+    sniff=_sniff,
+    validate=validate,
+)

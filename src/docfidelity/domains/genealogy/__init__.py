@@ -1,0 +1,77 @@
+"""GEDCOM 5.5, 5.5.1 and 7.0.
+
+Ids are labels, and records have no order. Nor have structures with different tags, while those with one tag keep
+theirs. Where CONC splits a text, indentation, ``@@`` and the case and leading zeros in a date carry no meaning.
+
+`ged4py` gives neither lines nor the places of values, so it serves only in tests.
+"""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+
+from docfidelity.core import ChangeKind, Difference, Format, Severity, Source
+from docfidelity.domains.genealogy.checks import validate
+from docfidelity.domains.genealogy.labels import align
+from docfidelity.domains.genealogy.records import read
+
+_OPENING = re.compile(r"\s*0[ \t]+(?:(HEAD)|@[^@\n]+@[ \t]+(?:INDI|FAM))[ \t]*\n\s*1[ \t]")
+_CHAR = re.compile(rb"[\r\n][ \t]{0,9}1 CHAR(?:ACTER)? +([\w -]+)")
+_CODECS = {"IBMPC": "cp437", "IBM DOS": "cp437", "MSDOS": "cp850", "MACINTOSH": "mac-roman", "ANSI": None}
+_LINKS = frozenset({"FAMC", "FAMS", "HUSB", "WIFE", "CHIL"})
+_VITAL = frozenset({"BIRT", "MARR", "DEAT"})
+_CRITICAL_BELOW = {
+    "NAME": {"GIVN", "SURN", "SPFX", "NPFX", "NSFX"},
+    **{tag: {"DATE"} for tag in _VITAL},
+    **{tag: {"PEDI", "_FREL", "_MREL"} for tag in _LINKS},
+}
+
+
+def _sniff(source: Source) -> float:
+    found = _OPENING.match(source.head)
+    return 0 if not found else 0.95 if found[1] else 0.8
+
+
+def _encoding(data: bytes) -> str | None:
+    """CHAR is often wrong, and bytes that are valid UTF-8 hardly ever mean anything else."""
+    try:
+        data.decode()
+    except UnicodeDecodeError:
+        found = _CHAR.search(data, 0, 20_000)
+        name = found[1].decode().strip().upper() if found else ""
+        return _ansel() if name == "ANSEL" else _CODECS.get(name, name or None)
+    return None
+
+
+@cache
+def _ansel() -> str:
+    import ansel
+
+    ansel.register()
+    return "gedcom"
+
+
+def _grade(found: Difference) -> Severity | None:
+    kinds = [place.node.kind for place in found.place.lineage() if place.parent and place.node.kind != "file"]
+    record, *tags = reversed(kinds or [""])
+    if record == "HEAD" or tags[:1] == ["CHAN"]:
+        return Severity.MINOR
+    if record not in ("INDI", "FAM") or found.kind is ChangeKind.MOVED:
+        moved_link = found.destination and tags[:1] and tags[0] in _LINKS
+        return Severity.CRITICAL if moved_link else Severity.MAJOR
+    if tags == ["NAME"] and found.field and _spaced(found.before) == _spaced(found.after):
+        return Severity.MINOR
+    if len(tags) == 1:
+        dated = tags[0] in _VITAL and (tags[0] != "BIRT" or found.node.get("DATE") is not None)
+        critical = dated or tags[0] in _LINKS or tags[0] in ("NAME", "SEX")
+    else:
+        critical = not tags or (len(tags) == 2 and tags[1] in _CRITICAL_BELOW.get(tags[0], ()))
+    return Severity.CRITICAL if critical else Severity.MAJOR
+
+
+def _spaced(name: object) -> list[str]:
+    return str(name).replace("/", " / ").split()
+
+
+DOMAIN = Format("genealogy", read, grade=_grade, sniff=_sniff, validate=validate, align=align, encoding=_encoding)

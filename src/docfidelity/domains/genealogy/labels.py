@@ -1,0 +1,211 @@
+"""Renumbers the edited side with the original's ids.
+
+The new labels are one-to-one, so the edit means what it meant however records are paired: a poor pairing can report
+too much, but never too little.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+
+from docfidelity.core import Node
+from docfidelity.core.similarity import Features, candidates, similarity
+from docfidelity.domains.genealogy.records import Record, Shape
+
+_FLOOR = 0.5
+_SAME_ID_BONUS = 0.1
+_MOST_ROUNDS = 30  # of refinement: that many links tell any two real people apart
+_SIMILARITY_ROUNDS = 3
+
+
+class _Side:
+    def __init__(self, root: Node, shapes: dict[Hashable, int]) -> None:
+        self.all: list[Record] = [node.meta for node in root.children]
+        self.records = {record.id: record for record in reversed(self.all) if record.id}
+        self.free = dict.fromkeys(record.id for record in self.all if record.id)
+        self.colour = {label: shapes.setdefault(one.shape, len(shapes)) for label, one in self.records.items()}
+        self.paired: dict[str, str] = {}
+        """Each paired id, with the original's id of the pair."""
+        self.citers: dict[str, list[tuple[str, str]]] = {}
+        for record in self.all:
+            for n, (role, target) in enumerate(zip(record.roles, record.targets, strict=True)):
+                self.citers.setdefault(target, []).append((f"{record.tag}/{role}/{n}", record.id or ""))
+
+    def links(self, label: str) -> Iterator[tuple[Hashable, str]]:
+        yield from enumerate(self.records[label].targets)
+        yield from self.citers.get(label, ())
+
+    def signature(self, label: str) -> Hashable:
+        """What a record says, and where it points as far as that is settled."""
+        targets = self.records[label].targets
+        return self.colour[label], *(self.paired.get(t) if t in self.records else t for t in targets)
+
+    def features(self, label: str) -> Features:
+        record = self.records[label]
+        weights: dict[Hashable, float] = dict.fromkeys(_facts(record.shape, ""), 1.0)
+        links = [*zip(record.roles, record.targets, strict=True)]
+        links += [(role.rpartition("/")[0], citer) for role, citer in self.citers.get(label, ())]
+        weights.update(((role, self.paired[other]), 1.0) for role, other in links if other in self.paired)
+        return Features(weights, sum(weights.values()))
+
+
+class _Pairing:
+    def __init__(self, old: _Side, new: _Side) -> None:
+        self.old, self.new = old, new
+
+    def run(self) -> None:
+        # Families often hold nothing but links, so an equal one says little until its members are known.
+        seeds = [
+            (olds[0], news[0])
+            for olds, news in self._classes(lambda side, label: side.colour[label])
+            if len(olds) == len(news) == 1 and self.old.records[olds[0]].tag != "FAM"
+        ]
+        self._spread(seeds)
+        self._by_refinement()
+        for _ in range(_SIMILARITY_ROUNDS):
+            self._by_similarity()
+        self._pair_off(self._classes(_Side.signature))
+
+    def _classes(self, key: Callable[[_Side, str], Hashable]) -> list[tuple[list[str], list[str]]]:
+        return _grouped(*([(key(side, label), label) for label in side.free] for side in (self.old, self.new)))
+
+    def _pair(self, a: str, b: str) -> bool:
+        if a not in self.old.free or b not in self.new.free:
+            return False
+        self.old.paired[a] = self.new.paired[b] = a
+        del self.old.free[a], self.new.free[b]
+        return True
+
+    def _spread(self, pairs: Iterable[tuple[str, str]], *, ties: bool = False) -> None:
+        """Pair these, then their neighbours that say the same and are linked in the same way, and so on."""
+        waiting = [pair for pair in pairs if self._pair(*pair)]
+        tied: list[tuple[str, str]] = []
+        while (waiting or tied) and self.old.free and self.new.free:
+            if not waiting:
+                waiting = [pair] if self._pair(*(pair := tied.pop())) else []
+                continue
+            around = (
+                [((role, side.signature(other)), other) for role, other in side.links(label) if other in side.free]
+                for side, label in zip((self.old, self.new), waiting.pop(), strict=True)
+            )
+            for olds, news in _grouped(*around):
+                if len(olds) == len(news) == 1:
+                    waiting += [(olds[0], news[0])] * self._pair(olds[0], news[0])
+                elif ties:
+                    tied += _in_order(olds, news)
+
+    def _by_refinement(self) -> None:
+        """Tell namesakes apart by their surroundings, and pair those whose surroundings are the same."""
+        sides, count = (self.old, self.new), 0
+        for _ in range(_MOST_ROUNDS):
+            table: dict[Hashable, int] = {}
+            for side in sides:
+                refined = {}
+                for label in side.free:
+                    around = Counter(
+                        (role, side.colour[other] if other in side.free else side.paired.get(other, other))
+                        for role, other in side.links(label)
+                    )
+                    refined[label] = table.setdefault((side.colour[label], frozenset(around.items())), len(table))
+                side.colour.update(refined)
+            if len(table) == count:
+                break
+            count = len(table)
+        self._pair_off(self._classes(lambda side, label: side.colour[label]))
+        shapes: dict[Hashable, int] = {}
+        for side in sides:
+            side.colour.update(
+                {label: shapes.setdefault(side.records[label].shape, len(shapes)) for label in side.free}
+            )
+
+    def _pair_off(self, classes: list[tuple[list[str], list[str]]]) -> None:
+        for olds, news in sorted(classes, key=lambda group: len(group[0])):
+            for pair in _in_order(olds, news):
+                self._spread([pair], ties=True)
+            left = iter(news)
+            for a in olds:
+                if a in self.old.free and (b := next((b for b in left if b in self.new.free), None)):
+                    self._spread([(a, b)], ties=True)
+
+    def _by_similarity(self) -> None:
+        olds, news = list(self.old.free), list(self.new.free)
+        if not olds or not news:
+            return
+        before, after = dict(enumerate(map(self.old.features, olds))), dict(enumerate(map(self.new.features, news)))
+        place = {label: j for j, label in enumerate(news)}
+        proposed = {*candidates(before, after), *((i, place[label]) for i, label in enumerate(olds) if label in place)}
+        ranked = [
+            (-alike, i, j)
+            for i, j in proposed
+            if self.old.records[olds[i]].tag == self.new.records[news[j]].tag and before[i].total
+            if (alike := similarity(before[i], after[j]) + _SAME_ID_BONUS * (olds[i] == news[j])) >= _FLOOR
+        ]
+        self._spread((olds[i], news[j]) for _, i, j in sorted(ranked))
+
+
+def align(original: Node, edited: Node) -> tuple[Node, Node]:
+    if not all(isinstance(node.meta, Record) for root in (original, edited) for node in root.children):
+        return original, edited
+    shapes: dict[Hashable, int] = {}
+    old, new = _Side(original, shapes), _Side(edited, shapes)
+    if not (as_written := _distance(old, new, {})):
+        return original, edited
+    _Pairing(old, new).run()
+    labels = _labels(old, new)
+    if not labels or _distance(old, new, labels) >= as_written:
+        return original, edited
+    return original, edited.replace(children=[record.node(labels) for record in new.all])
+
+
+def _labels(old: _Side, new: _Side) -> dict[str, str]:
+    """Return the label of each of the edit's ids that gets another."""
+    # A record whose id changed while the pointers to it did not was damaged, not renumbered.
+    labels = {
+        label: partner
+        for label, partner in new.paired.items()
+        if label in new.citers or partner not in new.citers or partner in new.records
+    }
+    taken = set(labels.values())
+    for label in (*new.records, *new.citers):
+        if label in taken and label not in labels:
+            labels[label] = f"{label}@new"  # no id holds an @
+    return {label: other for label, other in labels.items() if label != other}
+
+
+def _distance(old: _Side, new: _Side, labels: Mapping[str, str]) -> int:
+    """Count the lines that differ between the two sides under those labels."""
+    records = Counter((record.id, record.shape, record.roles, record.targets) for record in old.all)
+    records.subtract(
+        (one.id and labels.get(one.id, one.id), one.shape, one.roles, tuple(labels.get(t, t) for t in one.targets))
+        for one in new.all
+    )
+    lines: Counter[Hashable] = Counter()
+    differing = [(record, count) for record, count in records.items() if count]
+    for (label, shape, roles, targets), count in differing:
+        for line in (None, targets, *_facts(shape, ""), *zip(roles, targets, strict=True)):
+            lines[label, line] += count
+    return max(sum(map(abs, lines.values())), bool(differing))
+
+
+def _facts(shape: Shape, path: str) -> Iterator[tuple[str, str]]:
+    tag, value, _, below = shape
+    if isinstance(value, str):
+        yield f"{path}/{tag}", value
+    for child in below:
+        yield from _facts(child, f"{path}/{tag}")
+
+
+def _grouped(*sides: Iterable[tuple[Hashable, str]]) -> list[tuple[list[str], list[str]]]:
+    groups: dict[Hashable, tuple[list[str], list[str]]] = {}
+    for n, side in enumerate(sides):
+        for key, label in side:
+            groups.setdefault(key, ([], []))[n].append(label)
+    return [group for group in groups.values() if group[0] and group[1]]
+
+
+def _in_order(olds: list[str], news: list[str]) -> list[tuple[str, str]]:
+    """Pair records that nothing tells apart: by id, then in file order."""
+    both = set(olds).intersection(news)
+    rest = zip((a for a in olds if a not in both), (b for b in news if b not in both), strict=False)
+    return [*((label, label) for label in olds if label in both), *rest]

@@ -1,0 +1,229 @@
+"""Cuts a bulletin into notices, and a notice into its items."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any
+
+from docfidelity.core import VALUE, Node, Range, Severity, Source, Tokens, Value, squeeze
+
+_NUMBER = r"[A-Z]{0,2}[0-9]{1,5}/[0-9]{2,4}(?:[A-Z][0-9]{2})?"
+_PART = r"PART\s+[0-9]+\s+OF\s+[0-9]+"
+_Q_LINE = r"Q\)\s*+\w*+\s*+/"
+_A_LINE = r"A\)\s*+(?:[A-Z0-9]{3,4}[\s/,]++){1,40}?B\)\s*+[0-9]{6}"
+START = re.compile(
+    rf"(?<![^\s)\x02])(?=[(!0-9A-Z])(?:(?P<open>\(\s*+)?(?:(?P<number>{_NUMBER})\s++(?:(?P<early>{_PART})\s++)?"
+    rf"(?:(?P<type>NOT\w++)(?:\s++(?P<replaces>{_NUMBER}))?\s*+)?(?:(?P<part>{_PART})\s*+)?)?"
+    rf"(?={_Q_LINE}|{_A_LINE}|(?(type)[QABE]\)|(?!)))"
+    rf"|!(?P<office>[A-Z0-9]{{3,4}})\s++(?P<serial>[0-9]{{1,2}}/[0-9]{{3,5}})\s++(?P<locations>\S++)"
+    r"|(?P<snow>(?:SW[A-Z]{2}[0-9]{4}\s++[A-Z]{4}\s++[0-9]{8}(?:\s++COR)?\s*+)?\(?SNOWTAM\s++[0-9]{4}\b))",
+)
+_ITEM = re.compile(r"(?<![^\s0-9])([QA-G])\)")
+_LIMIT = (
+    r"(?:SFC|GND|SURFACE|GROUND|MSL|UNL(?:IMITED|TD)?|FL\s*+[0-9]++|[0-9][0-9,.]*+\s*+(?:FT|FEET|M|KM|METERS|METRES)?)"
+)
+_LIMIT += r"(?:\s*+(?:AGL|AMSL|MSL|SFC|GND|ASFC|ALT|STD|QNH|QFE))?+\.?"
+_LIMITS = re.compile(
+    rf"(?<!\S)(?=[FG]\))(?:F\)\s*+(?P<floor>{_LIMIT})\s*+)?(?:G\)\s*+(?P<ceiling>{_LIMIT}))?(?<!\))"
+    r"(?=[ \t]*+(?:\n|\Z)|\s*+(?:CREATED|SOURCE):|(?<=\s)\Z)"
+)
+_FOOTER = re.compile(
+    r"(?<!\S)(?:CREATED:\s*+(?P<created>[0-9]{1,2}\s+\w+\s+[0-9]{4}\s+[0-9:]++|[^\n]*+)"
+    r"|SOURCE:\s*+(?P<source>\S++)(?=[ \t]*+(?:\n|\Z|CREATED:)))"
+)
+_OUTSIDE = re.compile(
+    r"\n[ \t]*+(?:\n[ \t]*+(?:[=#*_-]{3}|#+ |[^\n]++\n===)|END OF (?:\w+ )?(?:BULLETIN|BRIEFING|REPORT|PIB)\b|NNNN\b)"
+)
+_CLOSING = re.compile(r"\)(?=[ \t]*+(?:(\n[ \t]*+\n|\s*+\Z|\s*+CREATED:|\s*+NNNN)|\n))")
+_LIST_MARK = re.compile(r"(?<![^\n)])[ \t]*+(?:[A-Z]|[0-9]{1,2})\)|\s[FG]\)")
+_VALIDITY = re.compile(r"(?<!\S)(?P<start>[0-9]{10})\s*+-\s*+(?P<end>[0-9]{10}(?:\s*+EST)?|PERM)\b")
+_IN_PARTS = re.compile(rf"{_PART}\Z")
+_WORD = re.compile(r"\S+")
+_LIMIT_PIECE = re.compile(r"[0-9][0-9,.]*|FT|AMSL|AGL|MSL|M|[A-Z]+|\S")
+QUALIFIERS = ("fir", "code", "traffic", "purpose", "scope", "lower", "upper", "centre")
+_NAMES = {"A": "locations", "B": "start", "C": "end", "D": "schedule", "E": "text", "F": "floor", "G": "ceiling"}
+_WEIGHTY = re.compile(
+    r"[0-9]|\b(?:NO|NOT|NON|NIL|NEVER|CANNOT|WITHOUT|EXC|EXCEPT|U/S|UN(?:AVBL|AVAILABLE|USABLE|SERVICEABLE|LGTD)"
+    r"|FT|M|NM|KM|AGL|AMSL|MSL|[KM]HZ)\b",
+    re.IGNORECASE,
+)
+
+
+class _Words(Tokens):
+    __slots__ = ()
+
+    def grade(self, removed: Sequence[Any], added: Sequence[Any]) -> Severity | None:
+        return Severity.CRITICAL if _WEIGHTY.search(" ".join((*removed, *added))) else None
+
+
+def read(source: Source) -> list[Node]:
+    text = source.text
+    starts = list(_starts(text))
+    if not starts:
+        raise source.error('no notice: one starts like "A1234/24 NOTAMN", with its item Q, or with "!"', 0)
+    nodes, at = [], 0
+    for found, limit in zip(starts, [*(one.start() for one in starts[1:]), len(text)], strict=True):
+        nodes += _outside(text, at, found.start())
+        nodes.append(node := _notice(text, found, limit))
+        at = node.span[1] if node.span else limit
+    return nodes + _outside(text, at, len(text))
+
+
+def _starts(text: str) -> Iterator[re.Match[str]]:
+    """Yield the matches that open a notice. Items Q and A do so only if the notice before them has had its own."""
+    last = None
+    for found in START.finditer(text):
+        if last and found.end() == last.end():
+            continue
+        headless = found.start() == found.end()
+        if last and headless and not (last["office"] or last["snow"]):
+            letters = set(_ITEM.findall(text, last.end(), min(found.start(), last.end() + 2000)))
+            if not letters & {text[found.start()], "E"}:
+                continue
+        yield (last := found)
+
+
+def _outside(text: str, start: int, end: int) -> list[Node]:
+    if not text[start:end].strip():
+        return []
+    span = _trimmed(text, start, end)
+    return [Node("text", {VALUE: _words(Tokens, text, span)}, span=span, weight=0.1, lane="text")]
+
+
+def _notice(text: str, found: re.Match[str], limit: int) -> Node:
+    spans = {name: found.span(name) for name, value in found.groupdict().items() if value}
+    outside = _OUTSIDE.search(text, found.end(), limit)
+    start, end = _trimmed(text, found.start(), outside.start() if outside else limit)
+    if found["snow"]:
+        words = _words(_Words, text, (start, end))
+        return Node("snowtam", {VALUE: words}, span=(start, end))
+    if found["office"]:
+        spans["number"] = spans.pop("serial")
+        end = _domestic(text, found.end(), end, spans)
+    else:
+        if "early" in spans and "part" not in spans:
+            spans["part"] = spans.pop("early")
+        bracketed = spans.pop("open", None) is not None
+        end = _international(text, found.end(), _trimmed(text, found.end(), limit)[1], end, spans, bracketed=bracketed)
+    fields = {name: _value(name, text, span) for name, span in spans.items()}
+    return Node("notice", fields, (), (start, end), spans, ("number", "part"))
+
+
+def _domestic(text: str, start: int, end: int, spans: dict[str, Range]) -> int:
+    if times := list(_VALIDITY.finditer(text, start, end)):
+        last = times[-1]
+        spans |= {"text": _trimmed(text, start, last.start()), "start": last.span("start"), "end": last.span("end")}
+        if not text[last.end() : end].partition("\n")[0].strip():
+            return last.end()
+        spans["postscript"] = _trimmed(text, last.end(), end)
+    else:
+        spans["text"] = _trimmed(text, start, end)
+    return end
+
+
+def _international(text: str, start: int, limit: int, end: int, spans: dict[str, Range], *, bracketed: bool) -> int:
+    """Find the items of a notice, and return its end. `end` is where text that looks like a heading begins."""
+    marks: dict[str, re.Match[str]] = {}
+    for mark in _ITEM.finditer(text, start, limit):
+        marks.setdefault(mark[1], mark)
+        if mark[1] == "E":
+            break
+    ordered = list(marks.values())
+    tail = ordered[-1].end() if ordered else start
+    end = limit if end < tail else end
+    if (footer := _FOOTER.search(text, tail, limit)) and footer.start() > end:
+        end = limit
+    stop, finish = end, None
+    if bracketed and (closing := _closing(text, tail, end)) is not None:
+        stop, finish = closing, closing + 1
+    footers = _footers(text, tail, end)
+    if footers:
+        inside = footers[0].start() < stop
+        finish = max(finish or 0, footers[-1].end())
+        last = stop if inside and footers[-1].start() < stop else finish
+        stop = min(stop, footers[0].start())
+        spans |= {one.lastgroup: (one.start(one.lastgroup), min(one.end(), last)) for one in footers if one.lastgroup}
+    if limits := _limits(text, tail, stop, whole=finish is not None):
+        spans |= {name: limits.span(name) for name, value in limits.groupdict().items() if value}
+        stop, finish = limits.start(), finish or limits.end()
+    for mark, after in zip(ordered, [*(one.start() for one in ordered[1:]), stop], strict=False):
+        span = _trimmed(text, mark.end(), after)
+        spans |= _qualifiers(text, span) if mark[1] == "Q" else {_NAMES[mark[1]]: span}
+    if "locations" in spans and "part" not in spans and (part := _IN_PARTS.search(text, *spans["locations"])):
+        spans |= {"part": part.span(), "locations": _trimmed(text, spans["locations"][0], part.start())}
+    return _trimmed(text, start, finish or end)[1]
+
+
+def _closing(text: str, start: int, end: int) -> int | None:
+    """Find the bracket that closes the notice: the first before a break that nothing in item E opened."""
+    last, at, depth = None, start, 0
+    for found in _CLOSING.finditer(text, start, end):
+        piece = text[at : found.end()]
+        depth += piece.count("(") - piece.count(")") + len(_LIST_MARK.findall(piece))
+        last, at = found.start(), found.end()
+        if found[1] is not None and depth < 0:
+            break
+    return last
+
+
+def _footers(text: str, start: int, end: int) -> list[re.Match[str]]:
+    """Return the footers: CREATED and SOURCE in either order, or one that is not in the middle of item E."""
+    found = list(_FOOTER.finditer(text, start, end))[-2:]
+    if len(found) == 2 and (
+        found[0].lastgroup == found[1].lastgroup or text[found[0].end() : found[1].start()].strip()
+    ):
+        del found[0]
+    if len(found) == 1 and found[0].lastgroup == "source" and text[found[0].end() : end].strip():
+        return []
+    return found
+
+
+def _limits(text: str, start: int, end: int, *, whole: bool) -> re.Match[str] | None:
+    """Find items F and G. Unless the pair is unmistakable, nothing may follow them."""
+    for found in reversed([one for one in _LIMITS.finditer(text, start, end) if one.lastgroup]):
+        paired = found["floor"] and found["ceiling"]
+        if not text[found.end() : end].strip() or (paired and not whole):
+            return found
+    return None
+
+
+def _qualifiers(text: str, span: Range) -> dict[str, Range]:
+    parts = text[span[0] : span[1]].split("/", len(QUALIFIERS) - 1)
+    spans, at = {}, span[0]
+    for name, part in zip(QUALIFIERS, parts, strict=False):
+        if part.strip():
+            spans[name] = _trimmed(text, at, at + len(part))
+        at += len(part) + 1
+    first, last = spans.get("centre", (0, 0))
+    if last - first > 3 and text[last - 3 : last].isdigit() and text[first : last - 3].rstrip()[-1] in "EW":
+        spans |= {"centre": _trimmed(text, first, last - 3), "radius": (last - 3, last)}
+    return spans
+
+
+def _value(name: str, text: str, span: Range) -> Value:
+    written = text[span[0] : span[1]]
+    if name in QUALIFIERS:
+        return "".join(written.split())
+    if name in ("text", "schedule", "postscript"):
+        return _words(Tokens if name == "schedule" else _Words, text, span)
+    if name in ("floor", "ceiling"):
+        return " ".join(_LIMIT_PIECE.findall("".join(written.split())))
+    if name == "type" and len(written) == 6:
+        return written.removeprefix("NOTAM")
+    return squeeze(written.replace("EST", " EST") if name == "end" else written)
+
+
+def _words(kind: type[Tokens], text: str, span: Range) -> Tokens:
+    return kind(text[span[0] : span[1]].split(), partial(_word_spans, text, span))
+
+
+def _word_spans(text: str, span: Range) -> list[Range]:
+    return [found.span() for found in _WORD.finditer(text, *span)]
+
+
+def _trimmed(text: str, start: int, end: int) -> Range:
+    written = text[start:end].lstrip()
+    first = max(start, end - len(written)) if written else start
+    return first, first + len(written.rstrip())

@@ -1,0 +1,63 @@
+"""METAR, SPECI and TAF reports: in bulletins, in bare lists and in WMO collectives.
+
+The order of reports, spacing, wrapping, the closing ``=`` and whether a keyword is written or inherited carry no
+meaning. Groups have one spelling, so they are compared as text: units are never converted, and M00 is not 00.
+
+The `metar` package reads no TAF and gives no positions, so it serves only in tests.
+"""
+
+from __future__ import annotations
+
+import re
+
+from docfidelity.core import VALUE, ChangeKind, Difference, Format, Severity, Source
+from docfidelity.domains.weather.checks import validate
+from docfidelity.domains.weather.groups import UNKNOWN, label
+from docfidelity.domains.weather.reports import START, read
+from docfidelity.readers.regrouping import fold_spills
+
+_CRITICAL = ("wind", "variation", "visibility", "runway_range", "pressure", "shear", "period", "trend")
+_HAZARDS = {
+    "weather": re.compile(r"\+|TS|FZ|GR|FC|SQ|VA|SS|DS|FG|PL"),
+    "cloud": re.compile("BKN|OVC|VV|CB"),
+    "runway_state": re.compile("SNOCLO"),
+}
+
+
+def _sniff(source: Source) -> float:
+    head = source.head[:4000]
+    first = next((found for found in START.finditer(head) if found["station"]), None)
+    if not first or "```" in head[: first.start()]:
+        return 0
+    words = head[first.end() :].replace("=", " ").split()
+    known = sum(label(word) != UNKNOWN for word in words)
+    prose = len(re.findall(r"\b[a-z]{3,}", head))
+    return 0.85 if known >= 3 and known > len(words) / 6 and prose < known else 0
+
+
+def _grade(found: Difference) -> Severity | None:
+    sides = [node for node in (found.old.node, found.new.node) if node]
+    groups = [(node.kind, str(node.fields.get(VALUE))) for node in sides]
+    if found.node.kind == "heading":
+        return Severity.MINOR
+    if (found.kind is ChangeKind.MOVED and not found.destination) or all(text == "NOSIG" for _, text in groups):
+        return Severity.MAJOR
+    if any(kind in _CRITICAL or (kind in _HAZARDS and _HAZARDS[kind].search(text)) for kind, text in groups):
+        return Severity.CRITICAL
+    if found.node.kind == "temperature":
+        signs = {tuple("M" in part for part in text.split("/")) for _, text in groups}
+        return Severity.CRITICAL if len(signs) > 1 else Severity.MAJOR
+    return None
+
+
+DOMAIN = Format(
+    "weather",
+    read,
+    ordered=False,
+    critical={f"report.{name}" for name in ("station", "time", "validity", "nil", "cancelled")},
+    minor={"report.filed"},
+    grade=_grade,
+    review=fold_spills,
+    sniff=_sniff,
+    validate=validate,
+)

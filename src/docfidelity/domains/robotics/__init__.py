@@ -1,0 +1,40 @@
+"""Robot descriptions in URDF, and in Xacro, which is compared unexpanded.
+
+XML layout carries no meaning, nor does the order of links, joints and their parts, the spelling of numbers, the spacing
+of expressions, or a default that is written out. yourdfpy gives no places, and drops comments and Gazebo blocks.
+"""
+
+from __future__ import annotations
+
+import re
+
+from docfidelity.core import Difference, Format, Severity, Source
+from docfidelity.domains.robotics.invariants import robot_breaches
+from docfidelity.domains.robotics.urdf import read_urdf
+from docfidelity.readers.xml import root_name
+
+_KINEMATICS = ("parent", "child", "origin", "axis", "limit")
+# Robot Framework's reports have the same root element.
+_PARTS = re.compile(r"<(?:link|joint|material|gazebo|transmission|ros2_control)[\s>]|xacro")
+
+
+def _grade(found: Difference) -> Severity | None:
+    if found.node.kind in _KINEMATICS and (joint := found.place.ancestor("joint")) and joint.weight:
+        return Severity.CRITICAL
+    return None
+
+
+def _sniff(source: Source) -> float:
+    described = root_name(source) == "robot" and _PARTS.search(source.head) and "<suite" not in source.head
+    return 0.95 if described else 0
+
+
+DOMAIN = Format(
+    "robotics",
+    read_urdf,
+    critical={"joint.type", "mass", "mass.*", "inertial"},
+    minor={"*.xsi:schemaLocation"},
+    grade=_grade,
+    validate=robot_breaches,
+    sniff=_sniff,
+)

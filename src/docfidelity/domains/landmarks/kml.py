@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import attrs
 
@@ -49,7 +50,7 @@ _Types = dict[tuple[str, str], Callable[[str], Value]]
 def read_kml(source: Source) -> Node:
     xml = Xml(source, roots=("kml", "Document", "Folder", "Placemark"))
     typed = partial(_typed, _declared_types(xml))
-    finish = {**_KML.finish, "SimpleData": typed, "gx:value": typed}
+    finish: dict[str, Any] = {**_KML.finish, "SimpleData": typed, "gx:value": typed}
     return Converter(xml, attrs.evolve(_KML, finish=finish)).document()
 
 

@@ -1,0 +1,137 @@
+import pytest
+from kit import Kit
+
+from docfidelity import LimitExceeded, parse
+
+kit = Kit("latex")
+test_contract = kit.contract(edits=12)
+TEX, NOTE, BIB = "cooling.tex", "note/note.tex", "note/refs.bib"
+
+
+@pytest.mark.parametrize(
+    ("name", "find", "replace"),
+    [
+        (TEX, "and evaporation.\nText", "and\n   evaporation.  Text"),
+        (TEX, "kJ.\n\n", "kJ.\n\n \n\n"),
+        (TEX, "kJ.\n\n", "kJ.\\par "),
+        (TEX, "\\label{sec:intro}\n\n", "\n\\label{sec:intro}\n"),
+        (TEX, "\\emph{not}", "\\emph {not}"),
+        (TEX, "conduction", "conduc%\n  tion"),
+        (TEX, "$T(0) = T_0$", "\\(T( 0 )=T_{0}\\)"),
+        (TEX, "T_0 - ", "T _ 0-"),
+        (TEX, "{l l r r r}", "{llrrr}"),
+        (TEX, " & no  & 31.5  & 2.1 & 9.8 \\\\", "&no&31.5&2.1&9.8\\\\"),
+        (TEX, "amsmath,booktabs}\n", "amsmath, booktabs}\n\n"),
+        (TEX, "\\newcommand{\\vessel}", "\\newcommand\\vessel"),
+        (TEX, "that the whole", "that\n% the whole"),
+        (TEX, "empty it.\n", "empty it.\n\n"),
+        (NOTE, 'M\\"{u}ller', 'M\\"uller'),
+        (NOTE, "almanac, pier", "almanac,pier"),
+        (BIB, "volume = {12},\n  month = mar,", 'MONTH=Mar, volume = "12",'),
+        (BIB, "Ada van der Berg", "van der Berg, Ada"),
+        (BIB, '"Tide " # "Almanac"', "{Tide\n Almanac}"),
+        (BIB, "@book", "@BOOK"),
+    ],
+)
+def test_same(name, find, replace):
+    kit.same(name, find, replace)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("$x^{12}$", "$x^12$"),
+        ("$\\alpha b$", "$\\alphab$"),
+        ("$\\text{a b}$", "$\\text{ab}$"),
+        ("$\\text{a }b$", "$\\text{a}b$"),
+        ("\\emph{a} b", "\\emph{a}b"),
+        ("\\TeX\\ is", "\\TeX is"),
+        ("50\\% more", "50% more"),
+        ("a\n\\[x\\]\nb", "a\n\\[x\\]\n\nb"),
+        ("\\newcommand{\\a}{%\nb}", "\\newcommand{\\a}{\nb}"),
+    ],
+)
+def test_small_differences_count(old, new):
+    assert kit.compare(old, new).score < 1
+
+
+@pytest.mark.parametrize(
+    ("name", "find", "replace", "severity", "path"),
+    [
+        (TEX, "= -h A \\left", "= h A \\left", "critical", 'body/section[heading="The model"]/formula[#1]/value'),
+        (TEX, "c \\, \\frac", "c \\frac", "minor", None),
+        (TEX, "& 52.0", "& 25.0", "critical", None),
+        (TEX, "& 52.0", "& -52.0", "critical", None),
+        (TEX, "    \\vessel{Glass}   & no  & 31.5  & 2.1 & 9.8 \\\\\n", "", "critical", None),
+        (TEX, "does not fit", "does fit", "critical", None),
+        (TEX, "copper", "silver", "major", None),
+        (TEX, "2.3~kJ", "2.3 kJ", "minor", None),
+        (TEX, "kJ.\n\n", "kJ.\n", "minor", None),
+        (TEX, "\\section{Conclusion}\n", "", "major", None),
+        (TEX, "\\textsf", "\\textbf", "major", None),
+        (TEX, "20.8   runs", "20.8 runs", "major", None),
+        (TEX, "flask figures", "mug figures", "minor", None),
+        (NOTE, "the gauge", "the log", "minor", None),
+        (NOTE, "a%20b", "a%21b", "major", None),
+        (BIB, "{North}", "North", "major", "file[name=refs.bib]/entry[citekey=pier]/title"),
+        (BIB, "95%", "85%", "major", None),
+        (BIB, "= jcw", "= {jcw}", "major", None),
+        (BIB, "Ada van der Berg", "Ada Van Der Berg", "major", None),
+    ],
+)
+def test_one_change(name, find, replace, severity, path):
+    kit.one(name, find, replace, severity, path)
+
+
+@pytest.mark.parametrize(
+    ("name", "find", "replace", "rule"),
+    [
+        (TEX, "\\emph{not}", "\\emph{not", "braces-balance"),
+        (TEX, "$\\phi$", "$\\phi", "math-balances"),
+        (TEX, "\\end{enumerate}", "\\end{itemize}", "environments-balance"),
+        (TEX, "\\end{abstract}", "", "environments-balance"),
+        (TEX, "{Conclusion}", "{Conclusion}\\label{sec:intro}", "keys-unique"),
+        (TEX, "\\label{tab:fits}", "", "reference-resolves"),
+        (TEX, "\\cite{heat}", "\\cite{heap}", "citation-resolves"),
+        (BIB, "{almanac,", "{almanac2,", "citation-resolves"),
+    ],
+)
+def test_invariants(name, find, replace, rule):
+    assert kit.breaks(name, find, replace) == {rule}
+
+
+def test_a_mistyped_name_is_one_change():
+    kit.one(TEX, "\\begin{document}", "\\begin{documnt}", "major", "body/begin[+1]")
+    kit.one(TEX, "\\end{abstract}", "\\end{abstrct}", "major", "body/abstract/end[+1]")
+
+
+def test_a_definition_need_not_balance():
+    assert not kit.rules("\\newcommand{\\be}{\\begin{equation}} \\def\\ec{\\end{center}} Text.")
+    assert not kit.rules(kit.text(TEX))
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("\n@book{a, title = {x}\n year = 1}", "comma is missing"),
+        ("\n@book{a, title = {x,\n@book{b, year = 1}", "never closed"),
+        ("\n@book{a, title = }", "no value"),
+    ],
+)
+def test_unreadable(text, reason):
+    kit.unreadable(text, 2, reason, "a.bib")
+
+
+def test_nesting_is_limited():
+    with pytest.raises(LimitExceeded):
+        parse("\\begin{a}" * 300 + "\\end{a}" * 300, domain="latex")
+
+
+def test_entries_agree_with_pybtex():
+    theirs = pytest.importorskip("pybtex.database").parse_string(kit.text(BIB), "bibtex").entries
+    ours = {node.get("citekey"): node for node in parse(kit.text(BIB), name="a.bib").root.walk("entry")}
+    assert list(ours) == list(theirs)
+    for key, entry in theirs.items():
+        assert (ours[key].get("title"), ours[key].get("year")) == (entry.fields["title"], entry.fields["year"])
+        for role, people in entry.persons.items():
+            assert ours[key].get(role).items == tuple(map(str, people))

@@ -1,0 +1,147 @@
+"""Transit timetables in GTFS Schedule: a folder of tables, a zip of them, or one table.
+
+Quoting and the order of rows and columns carry no meaning, nor does the spelling of times, numbers and colours, nor a
+column of the reference that is empty throughout. Ids are text, in which case and leading zeros count.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Hashable, Iterator, Sequence
+from functools import partial
+from itertools import zip_longest
+from typing import Any
+
+from docfidelity.core import VALUE, ChangeKind, Difference, File, Format, Node, Severity, Source, opaque
+from docfidelity.domains.transit.invariants import validate
+from docfidelity.domains.transit.reference import DAYS, READERS, TABLES, TIMES, table_by_columns
+from docfidelity.readers.archives import is_zip, unzip
+from docfidelity.readers.geo import grade_move
+from docfidelity.readers.tables import Row, Table, column_names, read_table, widened
+
+_HEADER = re.compile(r'[\s,]*+("? *+\w[\w.-]*+ *+"?(?:[,;\t] *+"? *+[\w.-]*+ *+"?)*+) *+$', re.MULTILINE)
+_CRITICAL = f"""{TIMES} {DAYS} start_date end_date date exception_type price currency_type amount currency headway_secs
+stop_id trip_id route_id service_id stop_sequence fare_id origin_id destination_id agency_timezone stop_timezone"""
+_MINOR = """shape_pt_lat shape_pt_lon shape_dist_traveled route_color route_text_color route_sort_order stop_desc
+route_desc feed_version"""
+
+
+def _titles(source: Source) -> list[str]:
+    found = _HEADER.match(source.head)
+    return re.findall(r"[\w.-]+", found[1]) if found else []
+
+
+def _read(source: Source) -> Node:
+    if not is_zip(source):
+        return _member(source)
+    members = {name: one for name, one in unzip(source).items() if not name.startswith("__MACOSX/")}
+    folders = {name.rpartition("/")[0] for name in members}
+    # Many feeds are zipped with the folder that holds them.
+    names = {name: name.rpartition("/")[2] if len(folders) == 1 else name for name in sorted(members)}
+    sources = [Source(members[name].content, short, source.limits) for name, short in names.items()]
+    files = [File(Node("binary", {VALUE: one.data}) if one.binary else _member(one), one) for one in sources]
+    return Node("folder", children=files, weight=0, ordered=False)
+
+
+def _member(source: Source) -> Node:
+    if source.binary:
+        raise source.error("a binary file that is neither a table nor a zip of tables")
+    stem = source.name.rpartition("/")[2].rpartition(".")[0].lower()
+    titles, span = _titles(source), (0, len(source.text))
+    name = stem if stem in TABLES else table_by_columns(titles)
+    if not name and len(titles) < 2:
+        # A licence or a read-me, in which order counts.
+        lines = [opaque(line.text, line.span) for line in source.nonblank_lines()]
+        return Node("table", children=lines, span=span, weight=0)
+    first = source.head.lstrip().partition("\n")[0]
+    table = read_table(source, next((mark for mark in ",;\t" if mark in first), ","))
+    return Node("table", children=list(_records(table, name)), span=span, weight=0, ordered=False, meta=name)
+
+
+def _records(table: Table, name: str) -> Iterator[Node]:
+    rows = [row for row in table.rows if any(row.cells)]
+    if not rows:
+        return
+    header, *rows = rows
+    names, kind = column_names(header.cells), TABLES.get(name)
+    known = kind.columns if kind else frozenset()
+    unknown = {one: True for one, title in zip(names, header.cells, strict=True) if title.strip() and one not in known}
+    # GTFS has no other separator than the comma, so a feed that gains one is broken.
+    fields = {**unknown, "@separator": None if table.separator == "," else table.separator}
+    locate = table.field_spans
+    yield Node("header", fields, (), header.span, partial(locate, header, names), weight=0.1, meta=names)
+    key = (kind and kind.key) or None
+    for row, found in zip(rows, _fields(table.source, rows, names, known), strict=True):
+        yield Node("row", found, (), row[1:], partial(locate, row, names), key)
+
+
+def _fields(source: Source, rows: Sequence[Row], names: Sequence[str], known: frozenset[str]) -> list[dict[str, Any]]:
+    widths = [len(row.cells) for row in rows]
+    source.check_size(8 * (len(rows) * max(widths, default=0) - sum(widths)))
+    columns = list(zip_longest(*(row.cells for row in rows), fillvalue=""))
+    found: list[dict[str, Any]] = [{} for _ in rows]
+    for name, cells in zip(widened(names, len(columns)), columns, strict=False):
+        read = READERS.get(name, str) if name in known else str
+        values = {cell: read(cell) for cell in set(cells) if cell.strip(" ")}
+        for fields, value in zip(found, map(values.get, cells), strict=True):
+            if value is not None:
+                fields[name] = value
+    return found
+
+
+def _combine(folder: Node) -> Node:
+    """A zip that comes in place of a folder stands for its members."""
+    files = folder.children
+    zipped = len(files) == 1 and isinstance(files[0], File) and files[0].root.kind == "folder"
+    return folder.replace(children=files[0].children) if zipped else folder
+
+
+def _sniff(source: Source) -> float:
+    if is_zip(source):
+        return 0.9 if b"stop_times.txt" in source.data and b"trips.txt" in source.data else 0
+    return 0.85 if not source.binary and table_by_columns(_titles(source)) else 0
+
+
+def _grade(found: Difference) -> Severity | None:
+    old, new = found.old.node, found.new.node
+    if found.field in ("stop_lat", "stop_lon") and old and new and old.kind == "row":
+        return grade_move(*((node.get("stop_lat"), node.get("stop_lon")) for node in (old, new)))
+    if found.field is None and "shape_pt_sequence" in found.node.fields:
+        return Severity.MAJOR
+    return None
+
+
+def _review(differences: list[Difference]) -> list[Difference]:
+    """Tell the columns that a table lost or gained as one change."""
+    headers: dict[Node, set[str]] = {}
+
+    def titles(table: Node) -> set[str]:
+        if table not in headers:
+            headers[table] = {name for node in table.children[:1] if node.kind == "header" for name in node.meta}
+        return headers[table]
+
+    groups: dict[Hashable, list[Difference]] = {}
+    for found in differences:
+        old, new = found.old.parent, found.new.parent
+        whole = found.field and old and new and (found.field in titles(old)) != (found.field in titles(new))
+        groups.setdefault(old if whole else found, []).append(found)
+    for table, group in groups.items():
+        if isinstance(table, Node) and len(group) > 1:
+            kinds = (ChangeKind.DELETED, ChangeKind.INSERTED)
+            told = {kind: sorted({str(one.field) for one in group if one.kind is kind}) for kind in kinds}
+            group[0].absorb(group, "; ".join(f"column {', '.join(told[kind])} {kind}" for kind in kinds if told[kind]))
+    return [group[0] for group in groups.values()]
+
+
+DOMAIN = Format(
+    "transit",
+    _read,
+    critical={"header", "header.@separator", *(f"row.{column}" for column in _CRITICAL.split())},
+    minor={f"row.{column}" for column in _MINOR.split()},
+    grade=_grade,
+    review=_review,
+    sniff=_sniff,
+    validate=validate,
+    combine=_combine,
+    binary=True,
+)

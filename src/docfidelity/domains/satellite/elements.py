@@ -1,0 +1,59 @@
+"""The element set that every format is read into, and the CCSDS OMM keywords for its fields."""
+
+from __future__ import annotations
+
+import datetime
+import re
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+
+from docfidelity.core import Node, Range, Value, number, squeeze
+from docfidelity.readers.tables import column_names
+from docfidelity.readers.times import instant
+
+SET = "satellite"
+_NAMES = {
+    "object_name": "name",
+    "object_id": "designator",
+    "norad_cat_id": "number",
+    "classification_type": "classification",
+    "ra_of_asc_node": "node",
+    "arg_of_pericenter": "perigee",
+    "element_set_no": "set_number",
+    "rev_at_epoch": "revolution",
+}
+_TEXT = frozenset({"name", "designator", "classification"})
+_ORDINAL = re.compile(r"([0-9]{4})-([0-9]{3})(T.*)")
+
+
+def epoch(text: str) -> str:
+    """Read an ISO 8601 time, by month or by day of the year. A `Z` adds nothing, since the time system is a field."""
+    found = _ORDINAL.fullmatch(text)
+    if found and 1900 < int(found[1]) < 9000 and 0 < int(found[2]) <= days_in(int(found[1])):
+        text = f"{datetime.date(int(found[1]), 1, 1) + datetime.timedelta(int(found[2]) - 1)}{found[3]}"
+    return instant(text).removesuffix("Z")
+
+
+def days_in(year: int) -> int:
+    return datetime.date(year, 12, 31).timetuple().tm_yday
+
+
+def catalogue_number(text: str) -> Decimal | str:
+    """Read digits, or Alpha-5, in which a first letter other than I and O stands for 10 to 33."""
+    if re.fullmatch("[A-HJ-NP-Z][0-9]{4}", text):
+        text = f"{10 + 'ABCDEFGHJKLMNPQRSTUVWXYZ'.index(text[0])}{text[1:]}"
+    return Decimal(text) if text.isascii() and text.isdigit() else text
+
+
+def from_keywords(pairs: Iterable[tuple[str, Value, Range]], span: Range | None, children: Sequence[Node] = ()) -> Node:
+    """Return the element set that OMM keywords give, each with its value and the value's place."""
+    found = list(pairs)
+    fields, spans = {}, {}
+    names = column_names(_NAMES.get(key := keyword.strip().lower(), key) for keyword, _, _ in found)
+    for name, (_, value, place) in zip(names, found, strict=True):
+        if isinstance(value, str):
+            text = squeeze(value)
+            read = epoch if name == "epoch" else catalogue_number if name == "number" else number
+            value = None if not text else text if name in _TEXT else read(text)
+        fields[name], spans[name] = value, place
+    return Node(SET, fields, children, span, spans)

@@ -1,0 +1,156 @@
+"""Reads two-line element sets by column."""
+
+from __future__ import annotations
+
+import datetime
+import re
+from collections.abc import Callable, Iterator, Sequence
+from decimal import Decimal
+from functools import partial
+
+from docfidelity.core import Line, Node, Range, Source, Value, comment, invalid, number, opaque, squeeze
+from docfidelity.domains.satellite.elements import SET, catalogue_number, days_in
+
+MISSING = "missing"
+ELEMENT_LINE = re.compile(r"[ \t]*+([12])[ \t]++[0-9A-Z]{0,4}[0-9](?![0-9]).{30}")
+_END = r"(?P<checksum>.)?(?P<extra>.*)"
+_COLUMNS = {
+    "1": re.compile(
+        r"1 (?P<number>.{5})(?P<classification>.) (?P<designator>.{8}) (?P<epoch>.{5}\..{8}) (?P<mean_motion_dot>.{10})"
+        rf" (?P<mean_motion_ddot>.{{8}}) (?P<bstar>.{{8}}) (?P<ephemeris_type>.) (?P<set_number>.{{4}}){_END}"
+    ),
+    "2": re.compile(
+        r"2 (?P<number2>.{5}) (?P<inclination>.{8}) (?P<node>.{8}) (?P<eccentricity>.{7}) (?P<perigee>.{8})"
+        rf" (?P<mean_anomaly>.{{8}}) (?P<mean_motion>..\..{{8}})(?P<revolution>.{{5}}){_END}"
+    ),
+}
+# Web pages and mail collapse runs of spaces.
+_COLLAPSED = {
+    "1": re.compile(
+        r"\s*+1\s++(?P<number>\w{0,4}\d)(?P<classification>[A-Z]?)\s++(?:(?P<designator>\d{5}[A-Z]{0,3})\s++)?"
+        r"(?P<epoch>\d{5}\.\d++)\s++(?P<mean_motion_dot>\S++)\s++(?P<mean_motion_ddot>\S++)\s++(?P<bstar>\S++)\s++"
+        r"(?P<ephemeris_type>\d)\s++(?P<set_number>\d{1,4})(?P<checksum>\d)(?P<extra>(?:\s.*)?)"
+    ),
+    "2": re.compile(
+        r"\s*+2\s++(?P<number2>\w{1,5})\s++(?P<inclination>\S++)\s++(?P<node>\S++)\s++(?P<eccentricity>\d{7})\s++"
+        r"(?P<perigee>\S++)\s++(?P<mean_anomaly>\S++)\s++(?P<mean_motion>\d++\.\d{8})\s*+(?P<revolution>\d{1,5})"
+        r"(?P<checksum>\d)(?P<extra>(?:\s.*)?)"
+    ),
+}
+_POWER = re.compile(r"([-+]?)([ 0-9]{1,7}?)([-+ ][0-9])")
+_DESIGNATOR = re.compile(r"([0-9]{2})([ 0-9]{2}[0-9]) *([A-Z]{0,3})")
+_EPOCH = re.compile(r"([0-9]{2})([0-9]{3}\.[0-9]{1,8})")
+
+
+def read_tle(source: Source) -> Iterator[Node]:
+    waiting: list[Line] = []
+    first: Line | None = None
+    for line in source.nonblank_lines():
+        found = ELEMENT_LINE.match(line.text)
+        if not found and line.text.lstrip().startswith("#"):
+            if text := line.text.strip("# \t"):
+                yield comment(text, line.span)
+            continue
+        if first and found and found[1] == "2":
+            yield _element_set(waiting.pop() if waiting else None, first, line)
+        elif first:
+            yield invalid("line 1 of an element set has no line 2 after it", ((*waiting, first)[0].start, first.end))
+            waiting.clear()
+        elif found and found[1] == "2":
+            yield invalid("line 2 of an element set has no line 1 before it", ((*waiting, line)[0].start, line.end))
+            waiting.clear()
+        first = line if found and found[1] == "1" else None
+        if not found:
+            yield from (opaque(squeeze(one.text), one.span) for one in waiting)
+            waiting = [line]
+    if first:
+        yield invalid("line 1 of an element set has no line 2 after it", ((*waiting, first)[0].start, first.end))
+    else:
+        yield from (opaque(squeeze(one.text), one.span) for one in waiting)
+
+
+def checksum(text: str) -> str:
+    return str((sum(digit * text.count(str(digit)) for digit in range(1, 10)) + text.count("-")) % 10)
+
+
+def _match(mark: str, line: Line) -> re.Match[str] | None:
+    text = line.text.rstrip()
+    return _COLUMNS[mark].fullmatch(text) or _COLLAPSED[mark].fullmatch(text)
+
+
+def _element_set(title: Line | None, *lines: Line) -> Node:
+    fields: dict[str, Value] = {"name": squeeze(title.text).removeprefix("0 ")} if title else {}
+    span = (title or lines[0]).start, lines[1].end
+    for mark, line in zip("12", lines, strict=True):
+        if not (found := _match(mark, line)):
+            return invalid(f"the fields of line {mark} of an element set are not in their columns", span)
+        written = found.groupdict("")
+        digit, extra = written.pop("checksum"), written.pop("extra")
+        fields.update({name: _READERS.get(name, number)(text.strip()) for name, text in written.items()})
+        if digit != checksum(line.text[: found.start("extra") - len(digit)]):
+            fields[f"checksum{mark}"] = digit.strip() or MISSING
+        if extra:
+            fields[f"extra{mark}"] = tuple(map(number, extra.split()))
+        if found.re is _COLLAPSED[mark]:
+            fields[f"misaligned{mark}"] = True
+    if fields["number2"] == fields["number"]:
+        del fields["number2"]
+    return Node(SET, fields, span=span, spans=partial(_spans, title, lines))
+
+
+def _spans(title: Line | None, lines: Sequence[Line]) -> dict[str, Range]:
+    spans = {"name": title.span} if title else {}
+    for mark, line in zip("12", lines, strict=True):
+        if found := _match(mark, line):
+            own = {"checksum": f"checksum{mark}", "extra": f"extra{mark}"}
+            spans |= {own.get(name, name): span for name, span in line.spans(found).items()}
+            spans[f"misaligned{mark}"] = line.span
+    return spans
+
+
+def _year(digits: str) -> int:
+    return int(digits) + (1900 if digits >= "57" else 2000)
+
+
+def _designator(text: str) -> str | None:
+    found = _DESIGNATOR.fullmatch(text)
+    return f"{_year(found[1])}-{found[2].replace(' ', '0')}{found[3]}" if found else text or None
+
+
+def _epoch(text: str) -> str:
+    """Eight decimals of a day are a whole number of microseconds, so this is exact."""
+    found = _EPOCH.fullmatch(text.rjust(14).replace(" ", "0") if text[-9:-8] == "." else text)
+    if not found or not 1 <= (day := Decimal(found[2])) < days_in(year := _year(found[1])) + 1:
+        return text
+    moment = datetime.datetime(year, 1, 1) + datetime.timedelta(microseconds=int((day - 1) * 86_400_000_000))
+    return moment.isoformat(timespec="microseconds").rstrip("0").rstrip(".")
+
+
+def _power(text: str) -> Decimal | str:
+    """Read -39202-4 as -0.39202e-4."""
+    if not (found := _POWER.fullmatch(text)):
+        return text if text.strip("0") else Decimal(0)
+    return Decimal(f"{found[1]}0.{found[2].replace(' ', '0').zfill(5)}e{found[3].strip()}")
+
+
+def _count(text: str) -> Decimal | str:
+    return number(text or "0")
+
+
+def _eccentricity(text: str) -> Decimal | str:
+    return Decimal("0." + text.zfill(7)) if text.isascii() and text.isdigit() else text
+
+
+_READERS: dict[str, Callable[[str], Value]] = {
+    "number": catalogue_number,
+    "number2": catalogue_number,
+    "classification": lambda text: text or None,
+    "designator": _designator,
+    "epoch": _epoch,
+    "mean_motion_ddot": _power,
+    "bstar": _power,
+    "ephemeris_type": _count,
+    "set_number": _count,
+    "revolution": _count,
+    "eccentricity": _eccentricity,
+}

@@ -115,3 +115,8 @@ def test_unreadable():
     kit.unreadable(entry("$1") + entry("$2", "2031-02-30"), 5, "no date")
     kit.unreadable(entry("$1") + "    Assets:Bank  $4\n", 5, "outside any transaction")
     kit.unreadable('2031-01-01 open Assets:Bank\n2031-01-02 * "Shop\n', 2, "never closed", "a.beancount")
+
+
+def test_a_date_with_the_year_last_is_text():
+    (change,) = kit.compare(entry("$1", "04/03/2031"), entry("$1", "03/04/2031")).changes
+    assert (change.severity, change.before, change.after) == ("critical", "04/03/2031", "03/04/2031")

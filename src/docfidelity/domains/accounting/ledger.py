@@ -37,6 +37,8 @@ _DIRECTIVE = re.compile(
     r"|import|include|payee|pop|tag|value|year|[ACDNYIiOobh](?=[\s\d])|--(?=\w)|[=~])"
     r"(?:(?<![a-z])|\b)[ \t]*+(?P<value>.*+)"
 )
+# Ledger reads these under --input-date-format. Which part is the day is unknown, so they stay text.
+_YEAR_LAST = re.compile(r"[0-3]?\d([-/.])[0-3]?\d\1(?:\d\d){1,2}$")
 _NOTE = re.compile(r"(?:^|\s);")
 _SYNONYMS = {
     "A": "bucket",
@@ -98,7 +100,7 @@ class _Reader:
     def transaction(self, start: int, end: int) -> Node:
         head = _HEADER.match(self.text, start, end)
         date = head and (day(head["date"]) if len(head["date"]) > 5 else self.date(head["date"], None))
-        if not head or isinstance(day(f"2000-{date}") if isinstance(date, str) else date, str):
+        if not head or (isinstance(date, str) and isinstance(day(f"2000-{date}"), str) and not _YEAR_LAST.match(date)):
             return invalid(f"{self.text[start:end].split()[0][:40]!r} is no date of the form 2031-03-28", (start, end))
         _, second, status, code, payee, narration, note = head.groups()
         fields: dict[str, Any] = {"date": date}

@@ -1,0 +1,86 @@
+"""GNU and POSIX makefiles. Nothing is expanded, run or included: even `make -n` runs `$(shell ...)`.
+
+`${X}` against `$(X)`, spaces round operators and between shell words, continuations between words, how `.PHONY` is
+spread, and the order of statements that do not depend on each other carry no meaning.
+What a line is depends on the lines above it, which suits no grammar, and tree-sitter-make misreads common makefiles.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Hashable
+
+from docfidelity.core import ChangeKind, Difference, Format, Node, Severity, Source
+from docfidelity.domains.makefile.checks import validate
+from docfidelity.domains.makefile.order import align_order
+from docfidelity.domains.makefile.tree import read
+from docfidelity.readers.remarks import align_comments
+
+_RULE = re.compile(r"(?m)^[\w$%.][^\n:=]*+::?(?:[ \t](?:.*\\\n)*+.*)?\n\t[^\s]")
+_SIGN = re.compile(
+    r"(?m)^(?:\.(?:PHONY|SUFFIXES|POSIX)[ \t]*:|ifn?eq[ \t]+[(\"]|[A-Z_]++[ \t]*+[:?+]=)"
+    r"|^-?include[ \t]+[$\w./-].*(?:\.mk|\))$"
+    r"|^(?:[A-Z_]++[ \t]++=|\t).*(?:\$\([A-Z_]++\)|\$[<^])"
+)
+_TOOL = re.compile(r"(?m)^\t[@-]?(?:gcc|g\+\+|cc|clang|rm|mkdir|echo|cp|go|cargo|npm|python3?|docker|make|cd) ")
+_AUTOMAKE = re.compile(r"(?m)^(?:\w+_(?:SOURCES|PROGRAMS|LTLIBRARIES)|SUBDIRS|EXTRA_DIST)[ \t]++\+?=")
+_OTHER_SUFFIXES = (".md", ".rst", ".txt", ".html", ".py", ".pl", ".js", ".toml", ".json", ".yaml", ".yml", ".xml")
+_OTHER = re.compile(r"(?m)^```|\A#!(?!.*make)|^(?:def|class|func|package|FROM|fi|done)\b")
+
+
+def _sniff(source: Source) -> float:
+    head = source.head
+    if "\n```" in head or (_OTHER.search(head) and ".PHONY" not in head):
+        return 0
+    if source.name.rpartition("/")[2].lower().startswith("makefile.") and source.suffix not in _OTHER_SUFFIXES:
+        return 0.9
+    rules, signs = len(_RULE.findall(head)), len(_SIGN.findall(head))
+    if rules and (signs or _TOOL.search(head)):
+        return 0.85
+    return 0.6 if (signs > 2 and "$(" in head) or _AUTOMAKE.search(head) else 0
+
+
+def _align(old: Node, new: Node) -> tuple[Node, Node]:
+    return align_order(*align_comments(old, new))
+
+
+def _grade(found: Difference) -> Severity | None:
+    return Severity.MINOR if found.field == "trailing_space" and found.kind is ChangeKind.MODIFIED else None
+
+
+def _review(differences: list[Difference]) -> list[Difference]:
+    """Tell the names of one `.PHONY` line as one change, and a new default goal with the rule that caused it."""
+    groups: dict[Hashable, list[Difference]] = {}
+    goal = next((found for found in differences if found.field == "default_goal"), None)
+    for found in differences:
+        key: Hashable = found
+        side = found.old if found.old.span else found.new
+        if found.node.kind == "phony" and found.field is None:
+            key = found.kind, side.source.line_at(side.position)
+        elif goal and found.node.kind in ("rule", "conditional", "variable") and _moves_goal(found, goal):
+            found.absorb([goal])
+            goal = None
+        groups.setdefault(key, []).append(found)
+    leaders = [first.absorb(rest) for first, *rest in groups.values()]
+    return [found for found in leaders if found.field != "default_goal" or goal]
+
+
+def _moves_goal(found: Difference, goal: Difference) -> bool:
+    if found.node.kind == "variable":
+        return found.field in (None, "name") and ".DEFAULT_GOAL" in (found.node.fields["name"], found.after)
+    spans = (found.old.span, goal.old.span), (found.new.span, goal.new.span)
+    return found.field in (None, "targets") and any(a and b and a[0] <= b[0] < a[1] for a, b in spans)
+
+
+DOMAIN = Format(
+    "makefile",
+    read,
+    critical={"command", "command.words", "command:moved", "branch", "branch.test", "conditional", "conditional.end"},
+    major={"variable", "phony", "directive"},
+    minor={"command.silent"},
+    grade=_grade,
+    review=_review,
+    sniff=_sniff,
+    validate=validate,
+    align=_align,
+)

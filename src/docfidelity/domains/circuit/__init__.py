@@ -1,0 +1,44 @@
+"""SPICE netlists, in the dialects of ngspice, HSPICE, PSpice and LTspice. No included file is opened.
+
+Letter case, continuation lines, scale suffixes and units, optional parentheses and commas, the delimiters and spacing
+of expressions, and the order of elements and of named parameters carry no meaning. Names of nodes and elements do.
+spicelib is under the GPL and refuses files without a title or `.end`, so the cards are read here.
+"""
+
+from __future__ import annotations
+
+import re
+
+from docfidelity.core import Format, Source
+from docfidelity.domains.circuit.checks import validate
+from docfidelity.domains.circuit.netlist import ELEMENT, Netlist
+from docfidelity.readers.remarks import align_comments
+
+_DEFINITION = re.compile(
+    r"(?im)^[ \t]*+\.(?:subckt[ \t]++\S++[ \t]++\S|model[ \t]++\S++[ \t]++[a-z]|param[ \t]++\w++[ \t]*+=)"
+)
+_ANALYSIS = re.compile(r"(?im)^[ \t]*+\.(?:(?:tran|ac|dc)[ \t]++\S|(?:op|end|control)[ \t]*+$)")
+_CARD = re.compile(f"^(?i:{ELEMENT.pattern.removeprefix('(?i)')})", re.MULTILINE)
+_LINE = re.compile(r"(?m)^[ \t]*+[^\s*+.]")
+
+
+def _sniff(source: Source) -> float:
+    head = source.head
+    if "```" in head:
+        return 0
+    cards = len(_CARD.findall(head))
+    if _DEFINITION.search(head) or (cards and _ANALYSIS.search(head)):
+        return 0.9
+    return 0.6 if cards > max(2, len(_LINE.findall(head)) * 0.7) and re.search(r"(?im)^r\w*+ .* 0 ", head) else 0
+
+
+DOMAIN = Format(
+    "circuit",
+    lambda source: Netlist(source).read(),
+    critical={"element.*", "model.*", "parameter.*", "subcircuit.*", "include.*", "branch.*"},
+    major={"option", "element.name"},
+    minor={"subcircuit.closed_as"},
+    sniff=_sniff,
+    validate=validate,
+    align=align_comments,
+)

@@ -1,0 +1,196 @@
+"""Reads a netlist's cards into scopes: subcircuits, library sections, branches and control blocks."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import chain, groupby
+from typing import Any
+
+from docfidelity.core import Node, Severity, Source, comment, invalid, opaque, squeeze
+from docfidelity.domains.circuit.cards import Card, Pair, arguments, item, read_cards
+from docfidelity.domains.circuit.elements import Fields, element, split
+from docfidelity.domains.circuit.values import expression
+from docfidelity.readers.lexing import Token
+
+ELEMENT = re.compile(
+    r"(?i)[ \t]*+(?:[rcl]\w*+(?:[ \t]++[^\s,]++){2}[ \t]++[{.\d]\S*+(?:[ \t]++\w++=\S++)*+[ \t]*+(?:;|$)"
+    r"|[vi]\w*+(?:[ \t]++[^\s,]++)[ \t]++(?:\d++|gnd)[ \t]++(?:[-\d{]|(?:dc|ac|sine?|pulse|pwl)\b)"
+    r"|(?:[b-mqrvx]|x[a-z])\d{1,2}+(?:[ \t]++\S++){3})",
+    re.MULTILINE,
+)
+_ALIASES = {"inc": "include", "incl": "include", "option": "options", "opt": "options", "measure": "meas"}
+_ALIASES |= {"macro": "subckt", "eom": "ends", "params": "param", "parameter": "param", "parameters": "param"}
+_ALIASES |= {"endcontrol": "endc"}
+_ANALYSES = frozenset({"ac", "dc", "op", "tran", "noise", "tf", "pz", "sens", "disto", "sp", "pss", "step", "four"})
+_CLOSES = {"ends": "subcircuit", "endl": "section", "endc": "control", "enddata": "data"}
+_CLOSES |= dict.fromkeys(("elseif", "else", "endif"), "branch")
+# Commands that take text or a file name, whose case and punctuation are content.
+_LITERAL = re.compile(
+    r"(?i)(?:echo|shell|cd|source|load|write|wrdata|wrs2p|hardcopy|gnuplot|set\w*|pre_\w+|osdi)\b|.*>"
+)
+_END = re.compile(r"(?im)^[ \t]*+\.end[ \t]*+$")
+
+
+class Netlist:
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._scopes = [Node("document", {}, [], (0, len(source.text)), weight=0, ordered=False)]
+        self._has_sections = bool(re.search(r"(?im)^[ \t]*+\.endl\b", source.text))
+
+    def read(self) -> Node:
+        lines = self._source.nonblank_lines()
+        if (first := next(lines, None)) and (first.text.lstrip()[0] in ".*;" or ELEMENT.match(first.text)):
+            lines = chain([first], lines)
+        elif first:
+            fields = {"value": squeeze(first.text), "after_blank_line": first.number > 1 or None}
+            self._add(Node("title", fields, span=first.span, weight=0.1, severity=Severity.MINOR))
+        for card in read_cards(lines):
+            if isinstance(card, Node):
+                self._add(card)
+            else:
+                self._card(card)
+        while len(self._scopes) > 1:
+            self._close(None)
+        root = self._scopes[0]
+        top = root.children[0] if root.children else root
+        if top.kind == "element" and first and first.number == 1 and _END.search(self._source.text):
+            top.fields = {**top.fields, "taken_for_title": True}
+        return root
+
+    def _add(self, *nodes: Node) -> None:
+        children = self._scopes[-1].children
+        assert isinstance(children, list)
+        children += nodes
+
+    def _open(self, node: Node) -> None:
+        self._source.check_depth(len(self._scopes), node.span[0] if node.span else None)
+        self._add(node)
+        node.children = list(node.children)
+        self._scopes.append(node)
+
+    def _close(self, card: Card | None) -> None:
+        if card:
+            self._add(*card.comments)
+        scope = self._scopes.pop()
+        ends = [node.span[1] for node in (scope, *scope.children[-2:]) if node.span]
+        scope.span = (scope.span or (0, 0))[0], card.end if card else max(ends)
+        if not card and scope.kind in _CLOSES.values():
+            scope.fields = {**scope.fields, "unclosed": True}
+
+    def _card(self, card: Card) -> None:
+        scope = self._scopes[-1].kind
+        first = (card.text.split(None, 1) or [""])[0].lower()
+        if scope in ("control", "data") and _CLOSES.get(_ALIASES.get(first[1:], first[1:])) != scope:
+            words = squeeze(card.text) if _LITERAL.match(card.text) else expression(card.text)
+            self._add(Node("command", {"value": words}, card.comments, card.span))
+            return
+        tokens = card.tokens()
+        if scope == "end" and not first.startswith(".") and not ELEMENT.match(card.text):
+            self._add(comment(self._source.text[slice(*card.span)], card.span))
+        elif first.startswith("+"):
+            self._add(invalid("a continuation line follows no card", card.span))
+        elif tokens and tokens[-1].kind == "unclosed":
+            self._add(invalid("'{' is never closed", card.span))
+        elif first.startswith(".") and first[1:2].isalpha():
+            word = tokens[0].text[1:].lower()
+            self._directive(_ALIASES.get(word, word), card, tokens)
+        elif first[:1].isalpha() and first[0].isascii():
+            self._add(element(card, tokens))
+        else:
+            self._add(opaque(squeeze(self._source.text[slice(*card.span)]), card.span))
+
+    def _directive(self, word: str, card: Card, tokens: list[Token]) -> None:
+        fields, rest, scope = Fields(card), tokens[1:], self._scopes[-1]
+        if _CLOSES.get(word) == scope.kind:
+            if rest and word != "elseif" and [token.text.lower() for token in rest] != [scope.fields.get("name")]:
+                fields.names("closed_as", rest)
+                scope.fields, scope.spans = {**scope.fields, **fields.values}, {**scope.field_spans(), **fields.spans}
+            if word not in ("else", "elseif"):
+                self._close(card)
+                return
+            self._close(Card("", card.start, [], card.start - 1))
+            fields = Fields(card)
+        if word in ("if", "elseif", "else"):
+            test = expression(card.text[tokens[0].end :])
+            fields.add("test", f"{word} {test}".strip(), tokens[0], tokens[-1])
+            self._open(fields.node("branch", "test", lane="branches"))
+        elif word in ("subckt", "model") and rest:
+            words, pairs = split(card, rest)
+            fields.names("name", words[:1])
+            if word == "subckt":
+                fields.names("ports", words[1:])
+            else:
+                fields.names("type", words[1:2])
+                fields.items("flags", words[2:])
+            fields.pairs(pairs)
+            node = fields.node("model" if word == "model" else "subcircuit", lane=(word, fields.values.get("name")))
+            (self._add if word == "model" else self._open)(node)
+        elif word == "lib" and self._has_sections and len(rest) == 1 and not re.search("[./'\"]", rest[0].text):
+            fields.names("name", rest)
+            self._open(fields.node("section"))
+        elif word in ("include", "lib", "hdl") and rest:
+            self._add(_include(word, fields, rest))
+        elif word in ("control", "data", "alter", "end"):
+            while word in ("alter", "end") and self._scopes[-1].kind in ("alter", "end"):
+                self._close(None)
+            fields.names("name", rest)
+            self._open(node := fields.node(word, lane=None if word == "end" else "analyses"))
+            node.ordered, node.weight = word in ("control", "data"), 0.1 if word == "end" else 1
+        elif word == "title":
+            title = {"value": squeeze(card.text[tokens[0].end :])}
+            self._add(Node("title", title, card.comments, card.span, weight=0.1, severity=Severity.MINOR))
+        else:
+            self._add(*(list(_settings(word, card, rest)) or [_other(word, fields, tokens)]))
+
+
+def _include(word: str, fields: Fields, rest: list[Token]) -> Node:
+    text = fields.card.text[rest[0].start :]
+    if rest[0].kind in ("string", "braced") or (word == "lib" and len(rest) == 2):
+        fields.add("path", rest[0].text.strip("'\""), rest[0])
+        fields.names("section", rest[1:])
+    else:
+        fields.add("path", text.strip(), rest[0], rest[-1])
+    if word != "include":
+        fields.values["directive"] = word
+    return fields.node("include", "path", lane="includes")
+
+
+def _settings(word: str, card: Card, rest: list[Token]) -> Iterator[Node]:
+    """Yield a node for each parameter or option, so that it does not matter how they are spread over cards."""
+    found = list(arguments(card, rest)) if word in ("param", "options") else []
+    if word == "param" and not all(isinstance(one, Pair) for one in found):
+        return
+    kind = "parameter" if word == "param" else "option"
+    for one in found:
+        first, last = (one.first, one.last) if isinstance(one, Pair) else (one, one)
+        name, value = (one.name, one.value) if isinstance(one, Pair) else (one.text.lower(), None)
+        span = card.span if len(found) == 1 else card.place(first, last)
+        spans = {"name": card.place(first), "value": card.place(first, last)}
+        comments = card.comments if len(found) == 1 else ()
+        meta = (value,) if kind == "parameter" and isinstance(value, str) else ()
+        yield Node(kind, {"name": name, "value": value}, comments, span, spans, "name", lane=(kind, name), meta=meta)
+    if len(found) > 1:
+        yield from card.comments
+
+
+def _other(word: str, fields: Fields, tokens: list[Token]) -> Node:
+    fields.add("name", word, tokens[0])
+    rest = tokens[1:]
+    if word == "meas" and len(rest) > 2:
+        fields.names("result", rest[:2])
+        rest = rest[2:]
+    if word == "global" and rest:
+        fields.add("arguments", frozenset(token.text.lower() for token in rest), rest[0], rest[-1])
+    elif word in ("func", "param") and rest:
+        fields.add("arguments", expression(fields.card.text[rest[0].start :]), rest[0], rest[-1])
+    elif rest:
+        items: list[Any] = []
+        for named, run in groupby(arguments(fields.card, rest), key=lambda one: isinstance(one, Pair)):
+            if named:
+                pairs = [(one.name, "=", one.value) for one in run if isinstance(one, Pair)]
+                items += sorted(pairs, key=lambda pair: pair[0])
+            else:
+                items += [item(one) for one in run if isinstance(one, Token)]
+        fields.add("arguments", tuple(items), rest[0], rest[-1])
+    return fields.node("directive", lane="analyses" if word in _ANALYSES else word if word == "meas" else None)

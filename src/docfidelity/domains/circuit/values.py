@@ -1,0 +1,112 @@
+"""Numbers with scale suffixes, and expressions, each in one spelling. Nothing is evaluated."""
+
+from __future__ import annotations
+
+import re
+from decimal import Decimal
+from functools import cache, lru_cache
+from itertools import accumulate
+from typing import TYPE_CHECKING
+
+from docfidelity.core import operand
+
+if TYPE_CHECKING:
+    from pyparsing import ParserElement
+
+_SCALES = {"t": "1e12", "g": "1e9", "meg": "1e6", "k": "1e3", "mil": "25.4e-6", "m": "1e-3", "u": "1e-6", "µ": "1e-6"}
+_SCALES |= {"μ": "1e-6", "n": "1e-9", "p": "1e-12", "f": "1e-15", "af": "1e-18", "": "1"}
+_DIGITS = r"(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:e[+-]?[0-9]++)?"
+# `x` is mega in HSPICE and nothing elsewhere, so such a value stays text.
+_NUMBER = re.compile(rf"([+-]?{_DIGITS})(meg|mil|af|[tgkmuµμnpf]|(?!x))[a-zω]*")
+_INFIXED = re.compile(r"([0-9]{1,4})(meg|[kmuµμnpr])([0-9]{1,2})")
+PROBE = r"[vi](?:db|[mprixbcdegs0-9])?\((?:[^(){}=]{0,200}+)\)"
+_PIECE = re.compile(
+    rf"""(?i)(?P<text>"[^"]*+")|(?P<probe>{PROBE})|(?P<number>{_DIGITS}\w*+)|(?P<name>[^\W\d][\w.#$]*+)"""
+    r"|\*\*|[<>=!]=|&&|\|\||\S"
+)
+_WRAPPED = re.compile(r"[{']([\w.]++)[}']")
+_LONE_NUMBER = re.compile(rf"(?<![\w.]){_DIGITS}(?![\w.])")
+_LONGEST_CHECKED, _DEEPEST_CHECKED = 2000, 20
+
+
+@lru_cache(maxsize=4096)
+def quantity(text: str) -> Decimal | str:
+    """Read a lower-case number with its suffix, after which letters are ignored. Other text comes back unchanged."""
+    if (found := _NUMBER.fullmatch(text)) and isinstance(digits := operand(found[1]), Decimal):
+        return (digits * Decimal(_SCALES[found[2]]) + 0).normalize()
+    return text
+
+
+def marked(text: str) -> str:
+    """Turn a part's value as it is printed on it, such as 4k7, into the usual form."""
+    found = _INFIXED.fullmatch(text.lower())
+    return f"{found[1]}.{found[3]}{found[2]}" if found else text
+
+
+@lru_cache(maxsize=4096)
+def expression(text: str) -> Decimal | str:
+    """Return a number, or the tokens of an expression without its delimiters, spaces and capitals."""
+    if isinstance(value := quantity(text.lower()), Decimal):
+        return value
+    text = text.strip()
+    if len(text) > 1 and text[0] + text[-1] in ("{}", "''") and _encloses(text):
+        text = text[1:-1]
+    pieces, wordy = [], False
+    for found in _PIECE.finditer(text):
+        piece = found[0] if found.lastgroup == "text" else found[0].lower()
+        if found.lastgroup == "probe":
+            piece = probe(piece)
+        elif found.lastgroup == "number" and isinstance(value := quantity(piece), Decimal):
+            piece = format(value, "f") if -7 < value.adjusted() < 10 else str(value).lower()
+        pieces.append(" " * (wordy and bool(found.lastgroup)) + piece)
+        wordy = bool(found.lastgroup)
+    joined = "".join(pieces)
+    return joined if '"' in joined else quantity(_WRAPPED.sub(r"\1", joined))
+
+
+def _encloses(text: str) -> bool:
+    if text[0] == "'":
+        return text.count("'") == 2
+    return all(accumulate(1 if brace == "{" else -1 for brace in re.findall("[{}]", text[:-1])))
+
+
+def probe(text: str) -> str:
+    """Spell `V(a, b)`, whose nodes are names even where they look like numbers."""
+    head, _, nodes = text.lower().partition("(")
+    return f"{head}({','.join(nodes[:-1].replace(',', ' ').split())})"
+
+
+def cited(text: str) -> tuple[str, ...] | None:
+    """Return the parameters that a spelled expression names, or None if it is no well-formed expression."""
+    return _cited(_LONE_NUMBER.sub("0", text))  # many expressions differ only in their numbers
+
+
+@lru_cache(maxsize=4096)
+def _cited(text: str) -> tuple[str, ...] | None:
+    if text.isidentifier():
+        return (text,)
+    deepest = max(accumulate(1 if bracket in "({" else -1 for bracket in re.findall("[(){}]", text)), default=0)
+    if len(text) > _LONGEST_CHECKED or deepest > _DEEPEST_CHECKED:
+        return ()
+    from pyparsing import ParseBaseException
+
+    try:
+        return tuple(_grammar().parse_string(text, parse_all=True))
+    except ParseBaseException:
+        return None
+
+
+@cache
+def _grammar() -> ParserElement:
+    """Yields just the names of parameters. Precedence does not matter, since nothing is worked out."""
+    from pyparsing import Forward, Opt, Regex, Suppress, ZeroOrMore
+
+    def skipped(pattern: str) -> ParserElement:
+        return Suppress(Regex(pattern))
+
+    whole = Forward()
+    call = skipped(r"(?:[^\W\d][\w.]*)?[({]") - Opt(whole) - skipped(r"[)}]")
+    atom = skipped(rf'{PROBE}|"[^"]*"|@[^\]]*\]|{_DIGITS}\w*') | call | Regex(r"[^\W\d][\w.#$]*")
+    term = skipped(r"[-+!~]*") + atom
+    whole <<= term + ZeroOrMore(skipped(r"\*\*|[<>=!]=|&&|\|\||[-+*/\\^%<>&|?:,]") + term)
+    return whole

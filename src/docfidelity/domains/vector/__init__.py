@@ -56,7 +56,9 @@ def _validate(root: Node) -> Iterator[Breach]:
                 if value.fault:
                     message = f"the path data cannot be read from {value.fault[:30]!r} on"
                     yield Breach("path-data", message, node, span=node.field_spans().get(name))
-            elif isinstance(value, str) and "#" in value and name != VALUE and not value.startswith("data:"):
+            elif type(value) is str and ("url(" in value or name.endswith("href")):
+                if name == VALUE or not value or value.startswith("data:"):
+                    continue
                 linked = value[0] == "#" and name.endswith("href") and not value.startswith(("#svgView", "#xpointer"))
                 for target in [value[1:]] if linked else _REFERENCE.findall(value):
                     if target and target not in ids and unquote(target) not in ids:

@@ -28,6 +28,7 @@ pointsAtX pointsAtY pointsAtZ limitingConeAngle tableValues slope intercept ampl
 horiz-adv-x units-per-em ascent descent svg.version dur repeatCount"""
 _NOTES = ("metadata", "sodipodi:namedview", "inkscape:perspective", "inkscape:path-effect", "i:pgf", "i:aipgf")
 _KEPT_SPACE = re.compile(r"white-space(?:-collapse)?\s*:\s*(?:pre|break)")
+_is_canonical_colour = re.compile(r"#[0-9a-f]{6}").fullmatch
 _SIMPLE_SELECTOR = re.compile(r"(?:^|[ >+~])(?:[\w-]*+|\*)((?:[.#][\w-]++)*+)$")
 
 
@@ -115,6 +116,11 @@ def _finish(drawing: Any, element: Element, node: Node) -> Node:
     return node
 
 
+def _paint(text: str) -> Value:
+    # A plot may give every mark a colour of its own, which no cache helps with.
+    return text if _is_canonical_colour(text) else css.property_value("fill", text)
+
+
 def _link(text: str) -> str:
     head, mark, data = text.partition(";base64,")
     return head + mark + data.replace(" ", "")
@@ -129,6 +135,7 @@ def _script(converter: Converter, element: Element) -> Node:
 _TYPES: dict[str, Callable[[str], Value]] = {
     **dict.fromkeys(_NUMERIC.split(), lengths),
     **{name: partial(css.property_value, name) for name in css.PRESENTATION},
+    **dict.fromkeys(("fill", "stroke"), _paint),
     **dict.fromkeys(("transform", "gradientTransform", "patternTransform"), transform),
     **dict.fromkeys(("href", "xlink:href"), _link),
     **dict.fromkeys(("preserveAspectRatio", "keyTimes", "keySplines", "values"), str),

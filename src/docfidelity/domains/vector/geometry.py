@@ -15,6 +15,7 @@ from docfidelity.core import Range, Tokens, Value, number, show
 NUMBER = r"[+-]?+(?:[0-9]{1,30}+(?:\.[0-9]{0,60}+)?+|\.[0-9]{1,60}+)(?:[eE][+-]?+[0-9]{1,2}+)?+(?![0-9])"
 _GAP = r"[ \t\n\r]*+,?+[ \t\n\r]*+"
 _LENGTH = re.compile(r"([+-]?+(?:[0-9]++\.?+[0-9]*+|\.[0-9]++)(?:[eE][+-]?+[0-9]++)?+)([a-zA-Z]*+|%)")
+_is_plain = re.compile(r"-?[0-9]++(?:\.[0-9]++)?").fullmatch
 _POINT = re.compile(f"{_GAP}({NUMBER}){_GAP}({NUMBER})")
 _FUNCTION = re.compile(rf"{_GAP}(\w++) ?\( ?({NUMBER}(?:{_GAP}{NUMBER})*+) ?\)")
 _COMMAND = re.compile(f"{_GAP}([MmZzLlHhVvCcSsQqTtAa])[ \t\n\r]*+(?!,)")
@@ -48,9 +49,13 @@ class Transform(NamedTuple):
         return f"{self.function}({show(self.arguments)})"
 
 
-@lru_cache(maxsize=4096)
 def lengths(text: str) -> Value:
     """Read a length or a list of them. A pixel is the user unit, so `2px` is `2`."""
+    return Decimal(text) if _is_plain(text) else _lengths(text)
+
+
+@lru_cache(maxsize=4096)
+def _lengths(text: str) -> Value:
     if not (found := _LENGTH.fullmatch(text)):
         parts = re.split(" ?, ?| ", text)
         return tuple(map(lengths, parts)) if len(parts) > 1 and all(map(_LENGTH.fullmatch, parts)) else text
@@ -180,12 +185,19 @@ def _segments(text: str, ends: list[int]) -> Iterator[_Segment | str]:
         if not (found := arguments(text, command.end())):
             break
         while found:
-            v = [*map(Decimal, found.groups())]
             if letter == "H":
-                last = ("L", x + v[0] if relative else v[0], y)
+                x = x + Decimal(found[1]) if relative else Decimal(found[1])
+                last = ("L", x, y)
             elif letter == "V":
-                last = ("L", x, y + v[0] if relative else v[0])
+                y = y + Decimal(found[1]) if relative else Decimal(found[1])
+                last = ("L", x, y)
+            elif letter in "ML":
+                x, y = (x + Decimal(found[1]), y + Decimal(found[2])) if relative else map(Decimal, found.groups())
+                last = (letter, x, y)
+                if letter == "M":
+                    start_x, start_y, letter = x, y, "L"
             else:
+                v = [*map(Decimal, found.groups())]
                 if relative:
                     for n in range(5 if letter == "A" else 0, len(v), 2):
                         v[n] += x
@@ -195,12 +207,10 @@ def _segments(text: str, ends: list[int]) -> Iterator[_Segment | str]:
                     last = (curve, *((2 * x - last[-4], 2 * y - last[-3]) if last[0] == curve else (x, y)), *v)
                 else:
                     last = (letter, *v)
-            x, y = last[-2:]
-            if letter == "M":
-                start_x, start_y, letter = x, y, "L"
+                x, y = last[-2:]
             ends.append(at := found.end())
             yield last
             found = arguments(text, at)
-    if (rest := " ".join(filter(None, text[at:].split(" ")))) and rest != "none":
+    if at < len(text) and (rest := " ".join(filter(None, text[at:].split(" ")))) and rest != "none":
         ends.append(len(text))
         yield rest

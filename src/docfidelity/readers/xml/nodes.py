@@ -164,7 +164,10 @@ class Converter:
         text: Any
         for attribute, text in element.items():
             field, kind, default = plan.attributes.get(attribute) or self._attribute(element, plan, attribute, fields)
-            value = text if kind is None or kind is verbatim else kind(collapse(text))
+            if kind is None or kind is verbatim:
+                value = text
+            else:
+                value = kind(collapse(text) if " " in text or not text.isprintable() else text)
             if default is None or value != default:
                 fields[field] = value
         weight, children = plan.weight, given or ()

@@ -4,7 +4,7 @@ import re
 import pytest
 from kit import Kit
 
-from docfidelity import parse, validate
+from docfidelity import detect, parse, validate
 
 kit = Kit("satellite")
 test_contract = kit.contract()
@@ -104,3 +104,8 @@ def test_values_agree_with_sgp4(name):
         names = "number bstar eccentricity mean_motion revolution inclination node perigee mean_anomaly"
         assert [float(node.get(field)) for field in names.split()] == pytest.approx(expected)
         assert node.get("epoch")[:16] == sat_epoch_datetime(theirs).isoformat()[:16]
+
+
+@pytest.mark.parametrize("name", kit.documents)
+def test_detected_without_a_name(name):
+    assert detect(kit.text(name)) == "satellite"

@@ -20,7 +20,7 @@ _ANGLES = {"inclination": 180, "node": 360, "perigee": 360, "mean_anomaly": 360}
 _ELEMENTS = (*_ANGLES, "eccentricity", "mean_motion")
 _NUMBERS = (*_ELEMENTS, "mean_motion_dot", "mean_motion_ddot", "bstar", "number")
 _CHECKS = ("checksum1", "checksum2", "number2")
-_PAIR = re.compile(r"(?m)^[ \t]*+1 +\w{1,6} .{0,12}\d\.\d{8} .*\n\s*+2 +\w{1,5} +\d+\.\d{4} ")
+_PAIR = re.compile(r"(?m)^[ \t]*+1 +\w{1,6} .{0,16}\d\.\d{8} .*\n\s*+2 +\w{1,5} +\d+\.\d{4} ")
 _KEYWORD = re.compile(r"(?m)^[ \t]*(?:CCSDS_OMM_VERS|MEAN_MOTION)[ \t]*=")
 
 

@@ -79,6 +79,18 @@ def test_the_guard_tells_neighbouring_vertices_apart():
     assert guard.check(wanted.replace("59.3679", "59.3779")).repair().text == wanted
 
 
+def test_points_of_interest_in_geojson():
+    mill = '{"type": "Feature", "id": 1, "geometry": {"type": "Point", "coordinates": [-2.8655, 59.3688]}}'
+    text = f'{{"type": "FeatureCollection", "features": [{mill}]}}'
+    assert kit.compare(text, text.replace("59.3688", "59.36880")).score == 1
+    assert [change.severity for change in kit.compare(text, text.replace("3688", "3689")).changes] == ["major"]
+    result = kit.compare(text, text.replace("59.3688", "95.3688"))
+    assert [(change.severity, change.path) for change in result.changes] == [
+        ("critical", "features/Placemark[id=1]/geometry/coordinates")
+    ]
+    assert [problem.rule for problem in result.problems] == ["coordinate-range"]
+
+
 def test_kmz():
     text = kit.text(SEED)
     packed = kmz({"doc.kml": text, "files/pin.png": b"\x89PNG\0a"})

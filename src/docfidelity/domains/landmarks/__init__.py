@@ -1,4 +1,4 @@
-"""Placemarks, overlays and tours in KML and KMZ.
+"""Placemarks, overlays and tours in KML and KMZ, and points of interest in GeoJSON.
 
 XML layout carries no meaning, nor does the order of a feature's fields, the spelling of numbers, booleans and colours,
 the wrapping of text, or an altitude of 0. A feature's folder is content. fastkml drops comments and refuses many files.
@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from docfidelity.core import VALUE, ChangeKind, Difference, Format, Node, Severity, Source
 from docfidelity.domains.landmarks.coordinates import grade_vertex
+from docfidelity.domains.landmarks.geojson import read_geojson
 from docfidelity.domains.landmarks.invariants import kml_breaches
 from docfidelity.domains.landmarks.kml import FEATURES, RECORDS, read_kml, read_kmz
 from docfidelity.readers.archives import is_zip
@@ -26,7 +27,7 @@ def _read(source: Source) -> Node:
         return read_kmz(source)
     if source.binary:
         raise source.error("neither KML nor KMZ")
-    return read_kml(source)
+    return read_geojson(source) if source.head.lstrip().startswith("{") else read_kml(source)
 
 
 def _grade(found: Difference) -> Severity | None:

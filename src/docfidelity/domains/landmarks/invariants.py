@@ -38,7 +38,7 @@ def _geometry(nodes: list[Node]) -> Iterator[Breach]:
                     yield Breach("ring-closed", "a ring does not end where it starts", node)
         elif node.kind == "Location":
             yield from range_breaches(node.get("latitude") or 0, node.get("longitude") or 0, node)
-        elif node.kind == "gx:coord" or (node.kind == "coordinates" and any(map(_fault, node.meta or ()))):
+        elif node.kind in ("gx:coord", "vertex") or (node.kind == "coordinates" and any(map(_fault, node.meta or ()))):
             for point in node.walk("vertex", "gx:coord"):
                 if (value := point.fields.get(VALUE)) and (fault := _fault(value)):
                     yield Breach("coordinate-range", fault, point)

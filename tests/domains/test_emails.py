@@ -38,6 +38,7 @@ def messages():
         (MIME, 'filename="scale.bin"', "filename*0*=utf-8''sc%61le; filename*1=.bin"),
         (MIME, "please.\n", "please.\n\n\n"),
         (MBOX, "Mon, 2 Mar 2026 09:14:00", "02 Mar 2026 09:14"),
+        (MBOX, "Mon, 2 Mar 2026 09:14:00", "Monday, 2 March 2026 9:14:00"),
         (MBOX, ">From what", "From what"),
         (THREAD, "round(total)---", "round(total)\n\n---"),
     ],
@@ -67,6 +68,7 @@ def test_boundaries_charsets_and_transfer_encodings_are_layout():
         (MIME, "Date: Tue", "Date: Wed", "minor", None),
         (MIME, "from office", "from shop", "minor", None),
         (MIME, "\n--outer\n", "\nA preamble.\n--outer\n", "minor", None),
+        (MBOX, "\n\nHello all", "\nHello all", "minor", None),
         (MBOX, "do not accept", "do accept", "critical", None),
         (MBOX, ">> Please", "> Please", "major", None),
         (MBOX, "  - two people", "- two people", "major", None),
@@ -100,6 +102,7 @@ def test_replies_are_followed_across_a_folder():
     [
         (THREAD, "ID: <two@", "ID: <one@", "unique-message-id"),
         (THREAD, "11:20:00", "09:20:00", "reply-after-parent"),
+        (MIME, "Flour\n\n", "Flour\n", "blank-after-headers"),
         (MIME, "--outer--\n", "", "multipart-closed"),
         (MIME, "boundary=inner", "boundary=other", "multipart-boundary"),
         (MIME, "AAECAwQF", "AAEC...", "base64"),

@@ -95,7 +95,7 @@ def _sniff(source: Source) -> float:
 
 def _grade(found: Difference) -> Severity | None:
     kind, field = found.node.kind, found.field
-    if field in ("preamble", "epilogue", "remark", "obscured", "weekday") or _TRANSPORT.match(kind):
+    if field in ("preamble", "epilogue", "remark", "obscured", "weekday", "unparted") or _TRANSPORT.match(kind):
         return Severity.MINOR
     if found.kind is ChangeKind.MOVED and not found.destination:
         return Severity.MINOR if kind == "message" else Severity.MAJOR
@@ -110,6 +110,9 @@ def _grade(found: Difference) -> Severity | None:
 def _validate(root: Node) -> Iterator[Breach]:
     entities = list(root.walk("message", "part", "attachment"))
     for node in entities:
+        if "unparted" in node.fields:
+            span = node.field_spans()["unparted"]
+            yield Breach("blank-after-headers", "no blank line parts the headers from the body", node, span=span)
         if node.fields.get("unclosed"):
             yield Breach(
                 "multipart-closed", "a multipart lacks its closing line", node, span=node.field_spans()["unclosed"]

@@ -19,8 +19,9 @@ ADDRESSES = frozenset(
 # Names that would pass for other kinds of node.
 _RESERVED = frozenset({"invalid", "opaque", "file", "part", "attachment", "message"})
 
-_QUOTED = r'"(?:[^"\\]|\\[\s\S])*+"'
-_COMMENT = r"\((?:[^()\\]|\\[\s\S]|\([^()]*+\))*+\)"
+# An escaped mark opens nothing. If it could, a run of them would take quadratic time.
+_QUOTED = r'(?<!\\)"(?:[^"\\]|\\[\s\S])*+"'
+_COMMENT = r"(?<!\\)\((?:[^()\\]|\\[\s\S]|\([^()]*+\))*+\)"
 _MEMBER = re.compile(rf"((?:{_QUOTED}|{_COMMENT}|<[^<>]*+>|=\?[^?\s]++\?[bBqQ]\?[^?]*+\?=|\[[^][]*+\]|[^,;:])*+)(.?)")
 _NAMED = re.compile(rf"((?:{_QUOTED}|[^<])*+)<([^<>]*+)> ?({_COMMENT})?")
 _COMMENTED = re.compile(r"([^\s()]++(?: at [^\s()]++)?) ?(\(.*\))?")
@@ -31,12 +32,13 @@ _SECTION = re.compile(r"([^*]+)(?:\*([0-9]{1,4}))?(\*?)")
 _IDS = re.compile(r"(?:<[^<>]++>[ ,]*+)++")
 _SPACE = re.compile(r"[ \t\n]+")
 _DATE = re.compile(
-    r"(?:([a-z]{3}) ?,? ?)?([0-9]{1,2}) ([a-z]{3}) ([0-9]{4}|[0-9]{2}) ([0-9]{1,2}):([0-9]{2})(?::([0-9]{2}))?"
+    r"(?:([a-z]{3,9}) ?,? ?)?([0-9]{1,2}) ([a-z]{3,9}) ([0-9]{4}|[0-9]{2}) ([0-9]{1,2}):([0-9]{2})(?::([0-9]{2}))?"
     r"(?: ([+-][0-9]{2}[0-5][0-9]|[a-z]{1,3}))? ?(?:\((.*)\))?",
     re.IGNORECASE | re.ASCII,
 )
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+_MONTH_NAMES = "january february march april may june july august september october november december"
+_MONTHS = {name[:length]: n for n, name in enumerate(_MONTH_NAMES.split(), 1) for length in (3, 9)}
+_DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _ZONES = {
     **dict.fromkeys(("UT", "UTC", "GMT", "Z"), "+0000"),
     **{f"{zone}{time}T": f"-0{n - k}00" for n, zone in enumerate("ECMP", 5) for k, time in enumerate("SD")},
@@ -169,7 +171,7 @@ def _date(text: str) -> dict[str, Value]:
     try:
         numbers = (
             century + int(year),
-            _MONTHS.index(month.lower()) + 1,
+            _MONTHS.get(month.lower(), 0),
             int(day),
             int(hour),
             int(minute),
@@ -179,7 +181,7 @@ def _date(text: str) -> dict[str, Value]:
     except ValueError:
         return {VALUE: text}
     # A weekday says nothing more than the date, unless it is the wrong one.
-    odd = weekday.lower() not in ("", _DAYS[clock.weekday()])
+    odd = weekday.lower() not in ("", name := _DAYS[clock.weekday()], name[:3])
     value = Date(clock, _ZONES.get(zone.upper(), zone.upper()))
     return {VALUE: value, "weekday": weekday.title() if odd else None, "remark": remark or None}
 

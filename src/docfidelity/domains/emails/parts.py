@@ -70,6 +70,8 @@ class Reader:
         media = media or default
         own = self._body((body, end), media, transfer, settings, depth, children, spans)
         fields |= {"type": media, **own, **{f"type.{name}": value for name, value in settings.items()}}
+        if found and body < end and body == found[-1].span[1] + 1:
+            fields["unparted"], spans["unparted"] = True, (found[-1].span[1], body)
         if disposed:
             fields["disposition"], extras = headers.parameters(self._value(disposed))
             fields |= {name if name == "filename" else f"disposition.{name}": value for name, value in extras.items()}

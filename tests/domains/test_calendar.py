@@ -60,6 +60,7 @@ def test_same(name, find, replace):
         (CLUB, "-PT30M", "-PT3M", "major", f"{AGM}/alarm/trigger/value"),
         (CLUB, "Club room\n", "Club room\nDESCRIPTION:\n", "minor", None),
         (CLUB, "20260112T091500Z", "20260113T091500Z", "minor", None),
+        (CLUB, "Training,Seniors", "Training, Seniors", "minor", None),
         (INVITATION, "P1D", "PT24H", "critical", None),
         (INVITATION, "gate,barn", "barn,gate", "major", None),
         (INVITATION, "ladder", "saw", "major", None),

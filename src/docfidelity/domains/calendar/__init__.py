@@ -30,6 +30,8 @@ def _sniff(source: Source) -> float:
 def _grade(found: Difference) -> Severity | None:
     if found.field is None and not found.replaces and found.node.fields == {VALUE: ""}:
         return Severity.MINOR  # writers differ on whether they write an empty property at all
+    if isinstance(found.before, str) and isinstance(found.after, str) and found.before.strip() == found.after.strip():
+        return Severity.MINOR
     if found.node.kind in ("status", "method"):
         values = {node.fields.get(VALUE) for node in (found.old.node, found.new.node) if node}
         return Severity.CRITICAL if values & {"CANCELLED", "CANCEL"} else None

@@ -41,6 +41,13 @@ class _Side:
         targets = self.records[label].targets
         return self.colour[label], *(self.paired.get(t) if t in self.records else t for t in targets)
 
+    def around(self, label: str, signatures: dict[Hashable, int]) -> list[tuple[Hashable, str]]:
+        """Return the unpaired neighbours, each behind its link and the number of its signature."""
+        links = [(role, other) for role, other in self.links(label) if other in self.free]
+        others = dict.fromkeys(other for _, other in links)
+        numbers = {other: signatures.setdefault(self.signature(other), len(signatures)) for other in others}
+        return [((role, numbers[other]), other) for role, other in links]
+
     def features(self, label: str) -> Features:
         record = self.records[label]
         weights: dict[Hashable, float] = dict.fromkeys(_facts(record.shape, ""), 1.0)
@@ -85,11 +92,9 @@ class _Pairing:
             if not waiting:
                 waiting = [pair] if self._pair(*(pair := tied.pop())) else []
                 continue
-            around = (
-                [((role, side.signature(other)), other) for role, other in side.links(label) if other in side.free]
-                for side, label in zip((self.old, self.new), waiting.pop(), strict=True)
-            )
-            for olds, news in _grouped(*around):
+            a, b = waiting.pop()
+            signatures: dict[Hashable, int] = {}
+            for olds, news in _grouped(self.old.around(a, signatures), self.new.around(b, signatures)):
                 if len(olds) == len(news) == 1:
                     waiting += [(olds[0], news[0])] * self._pair(olds[0], news[0])
                 elif ties:

@@ -55,8 +55,8 @@ def periods(groups: Sequence[str], *, hours: bool) -> list[Period]:
     """
     labels = list(map(label, groups))
     end = labels.index("remarks") if "remarks" in labels else len(labels)
-    heads, at = [(0, 0, 0)], 0
-    while "change" in labels and at < end:
+    heads, at = [(0, 0, 0)], labels.index("change") if "change" in labels else end
+    while at < end:
         start, at = at, at + 1
         if labels[start] != "change":
             continue

@@ -64,6 +64,12 @@ def settings(source: Source, span: Range, name: str) -> Node | None:
     return node.replace(name=name) if node.kind == OBJECT else None
 
 
+def body_start(source: Source) -> int:
+    """Return the offset at which a file's front matter ends, or 0."""
+    found = _FRONT_MATTER.match(source.text)
+    return found.end() if found and found[2].strip() else 0
+
+
 class Page:
     """One Markdown file. `text` stands in for the source's, with parts blanked out but every offset kept.
 

@@ -1,0 +1,62 @@
+"""Which tool a deck was written for. A wrong guess costs a good location, never a missed change."""
+
+from __future__ import annotations
+
+import enum
+import re
+
+from docfidelity.core import Source
+
+
+class Dialect(enum.Enum):
+    MARP = enum.auto()
+    SLIDEV = enum.auto()
+    PRESENTERM = enum.auto()
+    REMARK = enum.auto()
+    PLACED = enum.auto()
+    """A deck exported from PowerPoint, with marks such as `[@(2,1) | 40pt]`."""
+    PANDOC = enum.auto()
+    PLAIN = enum.auto()
+
+
+_FRONT = re.compile(r"---[ \t]*+\n((?:.*+\n)*?)---")
+_IN_FRONT = {
+    Dialect.MARP: r"(?m)^(?:marp: *+['\"]?true|_?paginate:|headingDivider:)",
+    Dialect.PLACED: r"(?m)^total_slides:",
+    Dialect.PANDOC: r"(?m)(?:^format:|^output:|^ ++)\s{0,12}(?:\w+::)?(?:revealjs|beamer|pptx|\w+_presentation)\b",
+    Dialect.REMARK: r"\bmoon_reader\b",
+    Dialect.SLIDEV: r"(?m)^(?:drawings|highlighter|colorSchema|comark|mdc):|^theme: *+['\"]?(?:seriph|apple-basic)",
+}
+_IN_BODY = {
+    Dialect.PRESENTERM: r"(?m)^<!--\s*+end_slide\s*+-->",
+    Dialect.PLACED: r"@\( *+\d++ *+, *+\d++ *+\)[^\[\]\n]{0,12}\]",
+    Dialect.SLIDEV: r"(?m)\n---\n(?:layout|transition|class|src|level|background):.*+\n(?:.++\n){0,12}?---$|^<v-click",
+    Dialect.REMARK: r"(?m)^\?\?\?$|(?:\A|^---\n)class: *+(?:center|middle|inverse)",
+    Dialect.PANDOC: r"(?m)^:{3,}+ *+\{?\.?(?:notes|incremental)\b",
+    Dialect.MARP: r"(?m)^<!--\s*+(?:_class|_?paginate|_backgroundColor):|^!\[bg[ \]]",
+}
+_HIDDEN = re.compile(r"(?ms)^```.*?(?:^```|\Z)")
+
+
+def dialect_of(source: Source) -> Dialect:
+    if front := _FRONT.match(source.head):
+        for dialect, pattern in _IN_FRONT.items():
+            if re.search(pattern, front[1]):
+                return dialect
+    body = without_code(source.head)
+    found = next((dialect for dialect, pattern in _IN_BODY.items() if re.search(pattern, body)), None)
+    return found or (Dialect.PANDOC if source.suffix in (".qmd", ".rmd") else Dialect.PLAIN)
+
+
+def without_code(text: str) -> str:
+    return _HIDDEN.sub("", text)
+
+
+def sniff(source: Source) -> float:
+    if dialect_of(Source(source.head)) is not Dialect.PLAIN:
+        return 0.8
+    # A ruler alone proves little, so each of several pieces must be short and most must have a title.
+    front = _FRONT.match(source.head)
+    pieces = re.split(r"\n\n-{3,}+\n", without_code(source.head[front.end() if front else 0 :]))
+    titled = sum(piece.lstrip().startswith("#") for piece in pieces)
+    return 0.56 if len(pieces) > 3 and 3 * titled > 2 * len(pieces) and max(map(len, pieces)) < 900 else 0

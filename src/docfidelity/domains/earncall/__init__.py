@@ -1,0 +1,69 @@
+"""Transcripts of earnings calls, in plain text or Markdown.
+
+Two transcripts are the same if the same people say the same words in the same order. Wrapping, blank lines between
+turns and the spelling of a figure carry no meaning: `$96.4M` is `$96,400,000`, and `8%` is `8 percent`.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from docfidelity.core import Breach, Difference, Format, Node, Severity, Source
+from docfidelity.domains.earncall import figures
+from docfidelity.domains.earncall.outline import PARTICIPANT, TURN, heads
+from docfidelity.domains.earncall.transcript import read
+from docfidelity.readers import markdown, reflow
+
+_OCCASION = re.compile(
+    r"(?i)\b(?:earnings|results|conference|investor|analyst)\s+(?:call|webcast)|\boperator\s+instructions"
+    r"|forward-looking\s+statements"
+)
+_FINANCE = re.compile(r"(?i)\b(revenue|margin|quarter|guidance|earnings|dividend|ebitda|cash flow|per share)s?\b")
+_UNNAMED = re.compile(r"(?i)operator|moderator|unidentified|unknown|speaker|analyst|[qa]$")
+
+
+def _sniff(source: Source) -> float:
+    text = source.head
+    if source.suffix not in ("", ".txt", ".text", ".md", ".markdown") or text.lstrip().startswith(("<?", "{")):
+        return 0
+    occasion, terms = _OCCASION.search(text), len({term.lower() for term in _FINANCE.findall(text)})
+    if not occasion and terms < 3:
+        return 0
+    speakers = [head.found["speaker"] for head in heads(text, 0) if head.kind == TURN]
+    if occasion:
+        return 0.75 if len(speakers) > 1 and (terms or "Operator" in speakers) else 0
+    return 0.6 if len(speakers) > len(set(speakers)) > 1 else 0
+
+
+def _grade(found: Difference) -> Severity | None:
+    if found.field == "speaker" and found.before.casefold() == found.after.casefold():
+        return Severity.MINOR
+    return figures.grade(found)
+
+
+def _validate(root: Node) -> Iterator[Breach]:
+    listed = {node.fields["name"].casefold() for node in root.walk(PARTICIPANT)}
+    strangers, last = set(), ""
+    for turn in root.walk(TURN):
+        speaker, time = turn.fields["speaker"], turn.fields["time"]
+        if listed and speaker.casefold() not in listed | strangers and not _UNNAMED.match(speaker):
+            strangers.add(speaker.casefold())
+            yield Breach("speaker-listed", f"{speaker} is not among the participants", turn, warning=True)
+        if time and time < last:
+            yield Breach("time-order", f"the timestamp {time} follows {last}", turn, warning=True)
+        last = time or last
+
+
+DOMAIN = Format(
+    "earncall",
+    read,
+    critical={"turn.speaker", "cell:moved"},
+    major={*markdown.MAJOR, TURN, PARTICIPANT, "participants", "paragraph"},
+    minor={*markdown.MINOR, "turn.time", "turn.end_time", "turn.style", "turn.count"},
+    grade=_grade,
+    sniff=_sniff,
+    align=reflow.align,
+    review=markdown.review,
+    validate=_validate,
+)

@@ -1,0 +1,62 @@
+"""The nodes that scripts of every format are made of."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from docfidelity.core import VALUE, Node, Range, group_spans
+from docfidelity.readers.markdown.outline import HEADING, SCENE
+from docfidelity.readers.speakers import spelled
+from docfidelity.readers.words import Words, bare
+
+SPEECH, DIRECTION, CHARACTER = "speech", "direction", "character"
+
+_CLOSERS = {"(": ")", "[": "]"}
+_CUE = re.compile(r"(?P<speaker>[^(^]*[^(^\s])\s*+(?P<extension>\(.*\))?\s*+(?P<dual>\^)?")
+
+
+def cue(text: str, start: int | None) -> tuple[dict[str, Any], dict[str, Range]]:
+    """Return the fields of a cue such as `MARA (V.O.) ^`, and their places if its own is known."""
+    found = _CUE.fullmatch(text) if len(text) < 200 else None
+    if found is None:
+        return {"speaker": spelled(text)}, {}
+    extension = found["extension"] and re.sub(r" ?([()]) ?", r"\1", spelled(found["extension"]))
+    fields = {"speaker": spelled(found["speaker"]), "extension": extension, "dual": True if found["dual"] else None}
+    return fields, {} if start is None else group_spans(found, start)
+
+
+def scene_heading(words: Words, span: Range, **fields: Any) -> Node:
+    return Node(HEADING, {VALUE: words, "level": SCENE, **fields}, span=span)
+
+
+def passage(kind: str, words: Words, span: Range, **fields: Any) -> Node:
+    sentences = words.sentences(span)
+    return Node(kind, fields, sentences, span, weight=0 if sentences else 0.1)
+
+
+def speech(fields: dict[str, Any], spans: dict[str, Range], parts: Sequence[Node], span: Range) -> Node:
+    return Node(SPEECH, fields, parts, span, spans, weight=0 if parts else 1)
+
+
+def spoken(words: Words) -> list[Node]:
+    """Return the sentences of a speech, and a direction for each part in brackets of either shape."""
+    nodes, done = [], 0
+    for start, end in _bracketed(words):
+        span = words.edges[2 * start], words.edges[2 * end + 1]
+        nodes += words.part(done, start).sentences()
+        nodes.append(Node(DIRECTION, {VALUE: words.part(start + 1, end)}, span=span))
+        done = end + 1
+    return nodes + (words.part(done) if done else words).sentences()
+
+
+def _bracketed(words: Words) -> Iterator[tuple[int, int]]:
+    opened: list[tuple[str, int]] = []
+    for n, item in enumerate(map(bare, words.items)):
+        if item in _CLOSERS:
+            opened.append((_CLOSERS[item], n))
+        elif opened and item == opened[-1][0]:
+            _, start = opened.pop()
+            if not opened:
+                yield start, n

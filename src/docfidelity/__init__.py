@@ -1,6 +1,7 @@
 """Tells whether an edit kept a document's meaning, and exactly what it broke."""
 
 from docfidelity.core.api import compare, detect, parse, score, validate
+from docfidelity.core.batch import Failure, compare_many, score_many
 from docfidelity.core.document import Document
 from docfidelity.core.domain import Domain
 from docfidelity.core.errors import (
@@ -28,6 +29,7 @@ __all__ = [
     "EditRequest",
     "EditResult",
     "Expect",
+    "Failure",
     "Guard",
     "History",
     "LimitExceeded",
@@ -45,8 +47,10 @@ __all__ = [
     "Verdict",
     "__version__",
     "compare",
+    "compare_many",
     "detect",
     "parse",
     "score",
+    "score_many",
     "validate",
 ]

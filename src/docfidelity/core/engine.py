@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator
 
 from docfidelity.core.causes import explain
@@ -21,6 +22,7 @@ from docfidelity.core.tree import INVALID, File, Node
 from docfidelity.core.walking import Walk
 
 _NOWHERE = Source("")
+_MOST_SHOWN = 2**20
 
 
 def compare_documents(original: Document, edited: Document, options: Options) -> Comparison:
@@ -39,7 +41,14 @@ def compare_documents(original: Document, edited: Document, options: Options) ->
         if options.trace is not None:
             options.trace.extend(zip(changes, found, strict=True))
         score, loss = tally(found, weight, interner)
-        return Comparison(score, original.domain, changes, problems, loss)
+        return Comparison(score, original.domain, changes, problems, loss, shown=_for_display(original, edited))
+
+
+def _for_display(original: Document, edited: Document) -> tuple[dict[str, str | bytes], ...] | None:
+    """Return the files for a notebook to show. Elsewhere a result holds no document, so that millions fit in memory."""
+    sides = original.contents(), edited.contents()
+    small = sum(len(content) for files in sides for content in files.values()) <= _MOST_SHOWN
+    return sides if small and "ipykernel" in sys.modules else None
 
 
 def _differences(

@@ -11,7 +11,7 @@ from docfidelity.core.limits import Limits
 from docfidelity.core.objects import write_object
 
 Files = dict[str, str | bytes]
-_SKIPPED = frozenset({".docfidelity", ".git", ".hg", ".svn", "__pycache__", ".DS_Store"})
+SKIPPED = frozenset({".docfidelity", ".git", ".hg", ".svn", "__pycache__", ".DS_Store"})
 
 
 def gather(document: object, name: str | None, limits: Limits) -> Files:
@@ -54,8 +54,8 @@ def _from_disk(path: Path, limits: Limits) -> Files:
         files: Files = {}
         used = 0
         for folder, folders, names in os.walk(path, onerror=_raise):
-            folders[:] = [name for name in folders if name not in _SKIPPED]
-            for member in (Path(folder, name) for name in (*names, *folders) if name not in _SKIPPED):
+            folders[:] = [name for name in folders if name not in SKIPPED]
+            for member in (Path(folder, name) for name in (*names, *folders) if name not in SKIPPED):
                 key = member.relative_to(path).as_posix()
                 # A link is content, like in git: following it could leave the folder.
                 if member.is_symlink():

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from enum import StrEnum
 from typing import Any
 
 import attrs
 
+from docfidelity.core.errors import UnreadableDocument
+from docfidelity.core.journal import check_version
 from docfidelity.core.version import __version__
 
 REPORT_VERSION = 1
@@ -79,12 +82,17 @@ class Change:
     after: str | None = None
     original: Span | None = None
     edited: Span | None = None
-    cause: Cause | None = None
+    cause: Cause | None = attrs.field(default=None, converter=attrs.converters.optional(Cause))
     message: str = ""
 
     def __str__(self) -> str:
         where = str(self.edited or self.original or "")
         return f"{where}{': ' if where else ''}{self.severity}: {self.path}: {self.message}"
+
+
+def essence(change: Change) -> tuple[str, str, str | None]:
+    """Return what stays the same of a change while later edits move it, and renumber insertions."""
+    return change.kind, change.path.partition("[+")[0], None if change.kind == "moved" else change.after
 
 
 @attrs.frozen
@@ -110,7 +118,7 @@ class Loss:
     corrupted: float = 0.0
 
 
-@attrs.frozen
+@attrs.frozen(getstate_setstate=False)
 class Comparison:
     """The score of an edit, its changes in document order, and the invariants that it newly broke."""
 
@@ -119,10 +127,36 @@ class Comparison:
     changes: tuple[Change, ...] = ()
     problems: tuple[Problem, ...] = ()
     loss: Loss = Loss()
+    _shown: Any = attrs.field(default=None, eq=False, repr=False, kw_only=True)
+    """The two documents, kept only in a notebook, which displays them."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Comparison, (self.score, self.domain, self.changes, self.problems, self.loss)
+
+    def _repr_html_(self) -> str:
+        from docfidelity.report.notebook import display
+
+        return display(self, None, self._shown)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the comparison as JSON data, with the versions of that format and of the library."""
         return {"format_version": REPORT_VERSION, "library_version": __version__, **plain(self)}
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any]) -> Comparison:
+        """Read what `to_dict` or `--format json` wrote, in this release or an earlier one."""
+        check_version(data, REPORT_VERSION, "a docfidelity report")
+        try:
+            changes = tuple(_revive(Change, one) for one in data["changes"])
+            problems = tuple(_revive(Problem, one) for one in data["problems"])
+            return cls(data["score"], data["domain"], changes, problems, _revive(Loss, data["loss"]))
+        except (KeyError, TypeError, ValueError, AttributeError) as error:
+            raise UnreadableDocument(f"not a whole docfidelity report: {error!r}") from None
+
+
+def _revive(cls: Any, data: Mapping[str, Any]) -> Any:
+    known = {name: value for name, value in data.items() if name in attrs.fields_dict(cls)}
+    return cls(**{name: _revive(Span, value) if isinstance(value, dict) else value for name, value in known.items()})
 
 
 def plain(value: Any) -> Any:
@@ -132,7 +166,7 @@ def plain(value: Any) -> Any:
     if isinstance(value, tuple | list):
         return [plain(item) for item in value]
     if attrs.has(type(value)):
-        return {field.name: plain(getattr(value, field.name)) for field in attrs.fields(type(value))}
+        return {name: plain(getattr(value, name)) for name in attrs.fields_dict(type(value)) if name[0] != "_"}
     return value
 
 

@@ -151,6 +151,11 @@ class Source:
         first, last = self.line_at(start), self.line_at(max(start, end - 1))
         return Span(self.name, first, last, self.to_raw(start) + shift, self.to_raw(end) + shift)
 
+    def place(self, span: Span) -> Range:
+        """Undo `locate`."""
+        shift = isinstance(self.content, str) and self.decoded.bom
+        return self.from_raw(span.start - shift), self.from_raw(span.end - shift)
+
     @cached_property
     def _line_starts(self) -> Sequence[int]:
         """Where each line starts, and last where one after them would. Built in pieces, to bound the memory."""

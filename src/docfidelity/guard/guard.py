@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from docfidelity.core.api import Tolerance, make_options, parse
 from docfidelity.core.document import Document
@@ -31,7 +31,6 @@ from docfidelity.guard.rules import Rules, about
 from docfidelity.guard.verdict import Verdict, verdict_of
 
 Then = Literal["repair", "fail"]
-_T = TypeVar("_T")
 
 
 class Guard:
@@ -81,7 +80,7 @@ class Guard:
         if isinstance(original, Mapping) and len(original) == 1:
             path = str(*original)
         loaded = load_policy(policy, name or path)
-        keywords = loaded.keywords | ({"domain": domain} if domain else {})
+        keywords: dict[str, Any] = loaded.keywords | ({"domain": domain} if domain else {})
         with loaded.placing():
             return cls(original, name=name, limits=limits, **keywords)
 
@@ -112,7 +111,7 @@ class Guard:
         return await asyncio.to_thread(run.outcome)
 
 
-def _several(value: _T | Iterable[_T] | None) -> list[Any]:
+def _several(value: Any) -> list[Any]:
     if value is None:
         return []
     return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]

@@ -19,7 +19,7 @@ from docfidelity.core.errors import DocFidelityError
 from docfidelity.core.inputs import refuse_file_name
 from docfidelity.core.limits import DEFAULT_LIMITS
 from docfidelity.core.reading import files_of
-from docfidelity.core.results import Change, Comparison
+from docfidelity.core.results import Change, Comparison, essence
 from docfidelity.core.source import Source
 from docfidelity.guard.files import write_document
 from docfidelity.guard.guard import Guard
@@ -130,8 +130,8 @@ class History:
             changes = guard.check(self._like(first, snapshot.version)).comparison.changes
             if any(change.kind == "invalid" and change.path == "." for change in changes):
                 continue  # an unreadable version says nothing either way
-            present = set(map(_essence, changes))
-            standing = {change for change in standing if _essence(change) in present}
+            present = set(map(essence, changes))
+            standing = {change for change in standing if essence(change) in present}
             if not standing:
                 break
             blamed.update(dict.fromkeys(standing, snapshot))
@@ -166,8 +166,3 @@ class History:
             raise DocFidelityError(f"{self.path}: this database is not a docfidelity history")
         elif version > HISTORY_VERSION:
             raise DocFidelityError(f"{self.path}: the history is of format {version}, which needs a newer release")
-
-
-def _essence(change: Change) -> tuple[str, str, str | None]:
-    # Other edits renumber insertions.
-    return change.kind, change.path.partition("[+")[0], None if change.kind == "moved" else change.after

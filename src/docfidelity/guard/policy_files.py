@@ -28,6 +28,8 @@ class Policy:
 
     keywords: dict[str, Any]
     places: dict[object, str]
+    governs: bool = True
+    """Whether the policy speaks of the document at all. One with `files` may leave others alone."""
 
     @contextmanager
     def placing(self) -> Iterator[None]:
@@ -54,10 +56,12 @@ def load_policy(policy: str | os.PathLike[str] | Mapping[str, Any], document: st
         raise reader.error(f"the policy {found}; this release reads `version: {POLICY_VERSION}`", data, "version")
     result = reader.section(data, Policy({}, {}))
     files = reader.mapping(data.get("files") or {}, None)
+    governs = not files or any(key in data for key in ("allow", "protect", "require"))
     for pattern, section in files.items():
         fits = fnmatchcase(document, str(pattern)) or fnmatchcase(document.rpartition("/")[2], str(pattern))
         reader.section(reader.mapping(section or {}, _KEYS), result if fits else Policy({}, {}))
-    return result
+        governs |= fits
+    return attrs.evolve(result, governs=governs)
 
 
 class _Reader:

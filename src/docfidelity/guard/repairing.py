@@ -49,7 +49,7 @@ _Strategy = Callable[[_Version], str]
 def repair(judge: Judge, judgement: Judgement) -> Result:
     judgement = _readable(judge, judgement)
     wanted = Counter(_signature(found) for _, found in judgement.requested)
-    known_problems = {problem.rule for problem in judgement.comparison.problems}
+    known_problems = {(problem.rule, problem.message) for problem in judgement.comparison.problems}
     tried: list[tuple[tuple[int, ...], Result]] = []
     start = judgement
     for _ in range(_ROUNDS):
@@ -60,7 +60,7 @@ def repair(judge: Judge, judgement: Judgement) -> Result:
             got = Counter(_signature(one) for _, one in found.requested)
             lacking = wanted - got
             lost = tuple(change for change, one in judgement.requested if _signature(one) in lacking)
-            novel = sum(problem.rule not in known_problems for problem in found.comparison.problems)
+            novel = sum((one.rule, one.message) not in known_problems for one in found.comparison.problems)
             faults = len(found.collateral) + lacking.total(), (got - wanted).total(), novel
             tried.append(((_is_unreadable(found), *faults, len(found.collateral)), Result(files, found, lost)))
             if not any(faults):

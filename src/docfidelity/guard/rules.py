@@ -17,7 +17,7 @@ from docfidelity.core.values import Tokens, squeeze
 from docfidelity.guard.policy import Allow, Expect
 from docfidelity.guard.policy_files import RuleError
 
-_ONLY_INSERTED = {ChangeKind.INSERTED}
+_ONLY_INSERTED = frozenset({ChangeKind.INSERTED})
 
 
 @contextmanager

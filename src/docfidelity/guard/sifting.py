@@ -29,11 +29,16 @@ class _Region:
     """Where some differences lie, on both sides."""
 
     def __init__(self, differences: Sequence[Difference]) -> None:
-        parts = [part for found in differences for part in (found, *(p for p in found.flatten() if p.counted))]
+        # A mere consequence has a place of its own only if it was written out, like a count that was put right.
+        parts = [p for found in differences for p in found.flatten() if p is found or p.counted or _rewritten(p)]
         self._old, self._new = _Cover(p.old.span for p in parts), _Cover(p.new.span for p in parts)
 
     def holds(self, patch: Patch, slack: int = 0) -> bool:
         return self._old.touches(patch.old, slack) or self._new.touches(patch.new, slack)
+
+
+def _rewritten(part: Difference) -> bool:
+    return part.field is not None and None not in (part.old.span, part.new.span) and part.old.text != part.new.text
 
 
 def sift(

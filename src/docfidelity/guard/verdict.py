@@ -53,6 +53,11 @@ class Verdict:
     def __reduce__(self) -> tuple[Any, ...]:
         return Verdict, (self.ok, self.requested, self.collateral, self.missing, self.problems, self.comparison)
 
+    def _repr_html_(self) -> str:
+        from docfidelity.report.notebook import display
+
+        return display(self.comparison, self, self.comparison._shown)
+
     def feedback(self, max_chars: int = 1800) -> str:
         """Tell a model what to put right, quoting what to restore. It is empty if the edit is ok."""
         return write_feedback(self.collateral, self.missing, self.problems, max_chars)

@@ -1,14 +1,11 @@
-"""The contract that every domain passes, for plug-in authors too.
-
-def test_contract():
-    check_domain("prices", Path("tests/sample.prices"))
-"""
+"""The contract that every domain passes, for plug-in authors too."""
 
 from __future__ import annotations
 
 import random
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from docfidelity.core.api import compare, parse
 from docfidelity.core.document import Document
@@ -18,13 +15,10 @@ from docfidelity.core.results import Cause, Comparison
 from docfidelity.core.source import Source
 from docfidelity.core.tree import OPAQUE, Node
 from docfidelity.core.values import Tokens
-
-__all__ = ["check_domain"]
+from docfidelity.testing import faults
+from docfidelity.testing.repairs import Repairs
 
 _Files = dict[str, str | bytes]
-_SITE = re.compile(r"(?<![\w.])[1-9]|(?<=[A-Za-z]{2})[A-Za-z](?=[A-Za-z])")
-_FENCED = "Sure! Here is the updated file:\n\n```\n{}\n```\n"
-_PLACEHOLDER = "... rest unchanged ...\n"
 
 
 def check_domain(
@@ -52,6 +46,7 @@ def check_domain(
             contract.resaves(file, source)
             contract.nothing_is_ignored(file, source, edits)
             contract.accidents(file, source)
+            contract.repairs(file, source)
 
 
 def _require(holds: object, message: str) -> None:
@@ -115,8 +110,8 @@ class _Contract:
 
     def nothing_is_ignored(self, file: str, source: Source, edits: int) -> None:
         """One changed letter or digit is a change, with spans that agree with the text, the same on every run."""
-        for line, text in self.typos(source, edits):
-            files = self.edited(file, text)
+        for site, text in islice(faults.typos(source, self.layout, self.rng), edits):
+            line, files = source.line_at(site), self.edited(file, text)
             result = self.compare(files)
             _require(result.changes, f"{file}:{line} can change unnoticed: {text.splitlines()[line - 1][:200]!r}")
             _require(result == self.compare(files), f"{file}:{line}: two comparisons of one pair differ")
@@ -125,19 +120,9 @@ class _Contract:
                     found = Source(text[: span.start]).text.count("\n") + 1
                     _require(span.start <= span.end <= len(text) and found == span.line, f"{span} is not at its line")
 
-    def typos(self, source: Source, count: int) -> Iterator[tuple[int, str]]:
-        raw = source.decoded.text
-        free = {at for found in self.layout.finditer(source.text) for at in range(*found.span())}
-        sites = [found.start() for found in _SITE.finditer(source.text) if found.start() not in free]
-        for site in self.rng.sample(sites, min(count, len(sites))):
-            at = source.to_raw(site)
-            old = raw[at]
-            new = str((int(old) + 3) % 9 + 1) if old.isdigit() else "x" if old in "qQ" else "q"
-            yield source.line_at(site), raw[:at] + (new.upper() if old.isupper() else new) + raw[at + 1 :]
-
     def accidents(self, file: str, source: Source) -> None:
         """What models do to files is noticed and named, and crashes nothing on either side."""
-        for cause, text in self.accident_texts(source).items():
+        for cause, text in faults.accidents(source.decoded.text, self.rng).items():
             files = self.edited(file, text)
             result = self.compare(files)
             _require(result.changes, f"{file}: a {cause} goes unnoticed")
@@ -148,15 +133,12 @@ class _Contract:
             except DocFidelityError as error:
                 _require(not isinstance(error, ReaderFault), str(error))
 
-    def accident_texts(self, source: Source) -> dict[Cause, str]:
-        raw = source.decoded.text
-        texts = {Cause.FENCE: _FENCED.format(raw.rstrip())}
-        lines = raw.splitlines(keepends=True)
-        if len(lines) >= 8:
-            first = self.rng.randint(len(lines) // 4, len(lines) // 2)
-            texts[Cause.PLACEHOLDER] = "".join([*lines[:first], _PLACEHOLDER, *lines[first + len(lines) // 4 :]])
-            texts[Cause.TRUNCATION] = raw[: self.rng.randint(len(raw) // 2, len(raw) * 3 // 4)]
-        return texts
+    def repairs(self, file: str, source: Source) -> None:
+        """The guard undoes each fault, and keeps a requested edit beside it."""
+        nodes = _nodes(self.original.root, self.original.main)
+        records = [node.span for node, own in nodes if own is source and node.weight >= 1 and node.span]
+        for breach in Repairs(self.original, source, self.layout, self.rng).breaches(records):
+            raise AssertionError(f"{file}: {breach}")
 
 
 def _nodes(root: Node, source: Source | None) -> Iterator[tuple[Node, Source | None]]:

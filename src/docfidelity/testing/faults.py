@@ -1,0 +1,57 @@
+"""Seeded damage of the kinds that models do, for any text format."""
+
+from __future__ import annotations
+
+import random
+import re
+from collections.abc import Iterator
+
+from docfidelity.core.results import Cause
+from docfidelity.core.source import Range, Source
+
+_SITE = re.compile(r"(?<![\w.])[1-9]|(?<=[A-Za-z]{2})[A-Za-z](?=[A-Za-z])")
+_FENCED = "Sure! Here is the updated file:\n\n```\n{}\n```\n"
+_PLACEHOLDER = "... rest unchanged ...\n"
+
+
+def typos(source: Source, layout: re.Pattern[str], rng: random.Random) -> Iterator[tuple[int, str]]:
+    """Yield the text with one letter or digit changed, and its offset in `source.text`, anywhere but in layout."""
+    raw = source.decoded.text
+    free = {at for found in layout.finditer(source.text) for at in range(*found.span())}
+    sites = [found.start() for found in _SITE.finditer(source.text) if found.start() not in free]
+    rng.shuffle(sites)
+    for site in sites:
+        at = source.to_raw(site)
+        old = raw[at]
+        new = str((int(old) + 3) % 9 + 1) if old.isdigit() else "x" if old in "qQ" else "q"
+        yield site, raw[:at] + (new.upper() if old.isupper() else new) + raw[at + 1 :]
+
+
+def accidents(raw: str, rng: random.Random) -> dict[Cause, str]:
+    """Return a text wrapped as a reply, with a placeholder, and cut short. Its first quarter is left alone."""
+    texts = {Cause.FENCE: _FENCED.format(raw.rstrip())}
+    lines = raw.splitlines(keepends=True)
+    if len(lines) >= 8:
+        first = rng.randint(len(lines) // 4, len(lines) // 2)
+        texts[Cause.PLACEHOLDER] = "".join([*lines[:first], _PLACEHOLDER, *lines[first + len(lines) // 4 :]])
+        texts[Cause.TRUNCATION] = raw[: rng.randint(len(raw) // 2, len(raw) * 3 // 4)]
+    return texts
+
+
+def dropped(source: Source, span: Range) -> str:
+    start, end = _with_lines(source, span)
+    return source.decoded.text[:start] + source.decoded.text[end:]
+
+
+def repeated(source: Source, span: Range) -> str:
+    start, end = _with_lines(source, span)
+    return source.decoded.text[:end] + source.decoded.text[start:]
+
+
+def _with_lines(source: Source, span: Range) -> Range:
+    """Widen a span to its whole lines, if little else stands on them, and return it as offsets in the decoded text."""
+    text, (start, end) = source.text, span
+    first, last = text.rfind("\n", 0, start) + 1, text.find("\n", end - 1) + 1 or len(text)
+    if not text[first:start].strip() and not text[end:last].strip(" \t\n,;"):
+        start, end = first, last
+    return source.to_raw(start), source.to_raw(end)

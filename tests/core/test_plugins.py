@@ -1,0 +1,78 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from docfidelity import Guard, compare
+from docfidelity.core import Format, Node, compare_documents
+from docfidelity.testing import check_domain
+
+EXAMPLE = Path(__file__).parents[2] / "examples" / "prices-plugin"
+SETTINGS = "".join(f"name{n} = value {n + 11}\n" for n in range(12))
+USE = """
+from pathlib import Path
+from docfidelity import UnknownDomain, compare, score
+from docfidelity.relay import Environment, FaithfulSimulation, run_relay
+from docfidelity.testing import check_domain
+
+(sample,) = Path("source").glob("*.prices")
+check_domain("prices", sample)
+print(compare(sample, sample.read_text().replace("EUR", "USD", 1)).changes[0].severity)
+print(run_relay(FaithfulSimulation(), Environment.from_document(sample), 2).rs(4))
+try:
+    score("a", "b", domain="broken")
+except UnknownDomain as error:
+    print(error)
+"""
+
+
+def test_an_installed_plugin_is_found_and_a_broken_one_breaks_only_itself(tmp_path):
+    shutil.copytree(EXAMPLE, tmp_path / "source")
+    pip = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-index", "--no-build-isolation"]
+    subprocess.run([*pip, "--target", "site", "./source"], cwd=tmp_path, check=True, capture_output=True)
+    (broken := tmp_path / "site" / "broken-1.dist-info").mkdir()
+    (broken / "METADATA").write_text("Name: broken\nVersion: 1\n")
+    (broken / "entry_points.txt").write_text("[docfidelity.domains]\nbroken = no_such_module:DOMAIN\n")
+    environment = {**os.environ, "PYTHONPATH": "site"}
+    done = subprocess.run([sys.executable, "-c", USE], cwd=tmp_path, env=environment, capture_output=True, text=True)
+    assert done.stdout.splitlines()[:2] == ["critical", "100.0"], done.stderr
+    assert "the plug-in 'broken' (no_such_module:DOMAIN) failed to load" in done.stdout
+
+
+def settings(source, *, values=True, spans=True):
+    for line in source.nonblank_lines():
+        name, _, value = line.text.partition(" = ")
+        fields = {"name": name, "text": value if values else ""}
+        yield Node("setting", fields, key="name", span=line.span if spans else (0, 1))
+
+
+class OwnClass:
+    name, patterns = "settings", ("*.settings",)
+
+    def parse(self, source, options):
+        return Node("document", children=list(settings(source)), weight=0)
+
+    def compare(self, original, edited, options):
+        return compare_documents(original, edited, options)
+
+
+def test_four_members_make_a_domain_with_a_guard():
+    check_domain(OwnClass(), SETTINGS)
+    edited = SETTINGS.replace("value 12", "other").replace("value 20", "wrong")
+    assert len(compare(SETTINGS, edited, domain=OwnClass()).changes) == 2
+    guard = Guard(SETTINGS, domain=OwnClass(), allow="setting[name=name1]")
+    assert guard.check(edited).repair().text == SETTINGS.replace("value 12", "other")
+
+
+def test_the_contract_catches_ignored_content():
+    with pytest.raises(AssertionError, match="can change unnoticed"):
+        check_domain(Format("blind", lambda source: settings(source, values=False)), SETTINGS)
+
+
+def test_the_contract_catches_a_repair_that_fails(monkeypatch):
+    monkeypatch.setattr("docfidelity.guard.repairing.save_like", lambda original, text: original.data)
+    with pytest.raises(AssertionError, match="is not repaired"):
+        check_domain(Format("settings", settings), SETTINGS)

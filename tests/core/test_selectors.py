@@ -1,0 +1,36 @@
+import pytest
+
+from docfidelity import PolicyError, compare, parse
+from docfidelity.core.selectors import Selector
+
+ORDERS = '{"orders": [{"id": 1, "unit price": 5, "a/b": 1}, {"id": "x y", "unit price": 6}], "tags": ["p", "q"]}'
+
+
+def picked(selector):
+    targets = Selector(selector).find(parse(ORDERS).root)
+    return [place.field_path(field) if field else place.path for place, field, _ in targets]
+
+
+def test_every_path_picks_exactly_itself():
+    paths = parse(ORDERS).paths()
+    assert len(paths) == len(set(paths)) > 8
+    assert all(picked(path) == [path] for path in paths)
+
+
+@pytest.mark.parametrize(
+    ("selector", "count"),
+    [('**/"unit price"', 2), ("orders/*", 2), ("tags/*[#2]", 1), ('orders/*["unit price"=6.0]/id', 1), (".", 1)],
+)
+def test_wildcards_and_tests(selector, count):
+    assert len(picked(selector)) == count
+
+
+def test_an_insertion_is_numbered():
+    edited = ORDERS.replace('"q"', '"q", "r", "s"')
+    assert [change.path[-4:] for change in compare(ORDERS, edited).changes] == ["[+1]", "[+2]"]
+
+
+@pytest.mark.parametrize("selector", ["", "a//b", "a[", "a[#0]", "a b", '"open'])
+def test_a_malformed_selector_is_refused(selector):
+    with pytest.raises(PolicyError, match="malformed at column"):
+        Selector(selector)

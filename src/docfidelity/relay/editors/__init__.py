@@ -1,0 +1,1 @@
+"""Editors for the relay and for `Guard.run`."""

@@ -1,0 +1,119 @@
+"""The record of one relay."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from itertools import pairwise
+
+import attrs
+
+from docfidelity.core.errors import DocFidelityError
+from docfidelity.core.results import Comparison
+from docfidelity.guard.editing import Content
+
+FORWARD, BACKWARD = "forward", "backward"
+CRITICAL_DROP = 10
+
+
+class EditorFailure(DocFidelityError):
+    """An editor gave no answer, through no fault of the model. It ends a run, and is never scored as damage."""
+
+    def __init__(self, message: str, usage: Mapping[str, int] | None = None) -> None:
+        super().__init__(message)
+        self.usage = dict(usage or {})
+        """What the step had cost by then."""
+
+
+@attrs.frozen(kw_only=True)
+class Step:
+    """One call of the editor. Only a backward step has a score."""
+
+    round_trip: int
+    direction: str
+    edit: str
+    """The edit pair's id."""
+    instruction: str = attrs.field(default="", repr=False)
+    files: Content = attrs.field(factory=dict, repr=False)
+    """What the editor returned, without echoed distractors."""
+    attempted: bool = True
+    """Whether the files differ from those that it was given."""
+    missing_names: tuple[str, ...] = ()
+    finish_reason: str | None = None
+    usage: Mapping[str, int] = attrs.field(factory=dict)
+    seconds: float = attrs.field(default=0.0, eq=False)
+    score: float | None = None
+    comparison: Comparison | None = attrs.field(default=None, repr=False)
+
+    @property
+    def cut_off(self) -> bool:
+        """Whether the reply ended at the model's token limit."""
+        return self.finish_reason == "length"
+
+
+@attrs.frozen(kw_only=True)
+class Run:
+    """One editor on one environment. Every score is against the seed."""
+
+    editor: str
+    environment: str
+    domain: str
+    round_trips: int
+    """How many were planned."""
+    seed: int = 0
+    distractors: bool = False
+    size: int | None = None
+    simulated: bool = False
+    steps: tuple[Step, ...] = attrs.field(default=(), repr=False)
+    failure: str | None = None
+    """Why the run stopped early."""
+    wasted: Mapping[str, int] = attrs.field(factory=dict, repr=False)
+    """The usage of steps that failed."""
+
+    @property
+    def scores(self) -> tuple[float, ...]:
+        """One for each finished round trip, from 0 to 1."""
+        return tuple(step.score for step in self.steps if step.score is not None)
+
+    @property
+    def complete(self) -> bool:
+        return len(self.scores) >= self.round_trips
+
+    def rs(self, k: int | None = None) -> float:
+        """Return RS@k, from 0 to 100: the score after k interactions, which are k/2 round trips, or after the last."""
+        scores = (1.0, *self.scores)
+        k = 2 * len(self.scores) if k is None else k
+        if k % 2 or not 0 <= k // 2 < len(scores):
+            raise ValueError(f"k is an even number from 0 to {2 * len(self.scores)} for this run, not {k}")
+        return 100 * scores[k // 2]
+
+    @property
+    def drops(self) -> tuple[float, ...]:
+        """The points that each round trip lost. A gain counts as 0."""
+        # Rounded, since 1.0 - 0.9 falls short of 0.1.
+        return tuple(max(0.0, round(100 * (a - b), 9)) for a, b in pairwise((1.0, *self.scores)))
+
+    @property
+    def critical_failures(self) -> tuple[int, ...]:
+        """The round trips, from 1, that lost 10 points or more."""
+        return tuple(number for number, drop in enumerate(self.drops, 1) if drop >= CRITICAL_DROP)
+
+    @property
+    def not_attempted(self) -> tuple[int, ...]:
+        """The round trips whose forward step changed nothing."""
+        return tuple(step.round_trip for step in self.steps if step.direction == FORWARD and not step.attempted)
+
+    @property
+    def usage(self) -> dict[str, int]:
+        return add_usage([self.wasted, *(step.usage for step in self.steps)])
+
+
+def add_usage(counts: Iterable[Mapping[str, int]]) -> dict[str, int]:
+    total: Counter[str] = Counter()
+    for one in counts:
+        total.update({name: count for name, count in one.items() if isinstance(count, int)})
+    return dict(total)
+
+
+def tokens_of(usage: Mapping[str, int]) -> int:
+    return usage.get("total_tokens") or usage.get("prompt_tokens", 0) + usage.get("completion_tokens", 0)

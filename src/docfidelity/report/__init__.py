@@ -1,0 +1,1 @@
+"""Results as people and tools read them: in a terminal, and as JSON, SARIF and HTML."""

@@ -1,0 +1,44 @@
+"""docfidelity compare"""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from docfidelity.cli.arguments import Reading, git_options, leniency_options, output_options, reading_options
+from docfidelity.cli.output import REPORT_FORMATS, write_report
+from docfidelity.core.api import compare
+from docfidelity.integrations.git import changed_files, compare_changed
+
+
+@click.command()
+@click.argument("documents", metavar="ORIGINAL EDITED", nargs=-1)
+@output_options(*REPORT_FORMATS)
+@click.option("--exit-code", is_flag=True, help="Exit with 1 if there are changes.")
+@git_options
+@leniency_options
+@reading_options
+def command(
+    documents: tuple[str, ...],
+    form: str,
+    output: Path | None,
+    exit_code: bool,
+    revision: str | None,
+    staged: bool,
+    ignore: tuple[str, ...],
+    tolerance: str | None,
+    **options: Any,
+) -> int:
+    """List what changed in meaning between two files or folders."""
+    reading = Reading(**options)
+    if in_git := revision is not None or staged:
+        files = changed_files(revision, documents, staged=staged)
+        entries = [one.entry(compare_changed(one, reading.domain, ignore, tolerance, reading.limits)) for one in files]
+    else:
+        pair = reading.pair(documents)
+        result = compare(pair.original, pair.edited, ignore=ignore, tolerance=tolerance, limits=reading.limits)
+        entries = [pair.entry(result)]
+    write_report(entries, form, output, several=in_git)
+    return int(exit_code and not all(entry.passes for entry in entries))

@@ -1,0 +1,74 @@
+"""Writing results. Colour and progress bars appear only on a terminal."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from docfidelity.guard.files import write_atomically
+from docfidelity.report.entries import Entry, several_to_dict
+from docfidelity.report.terminal import Line, entry_lines, plain
+
+REPORT_FORMATS = ("text", "json", "sarif", "html")
+
+
+def write(text: str, output: Path | None) -> None:
+    """Write a whole report, in UTF-8 wherever it goes."""
+    if output is None:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(text.encode())
+    elif output.exists() and not output.is_file():
+        output.write_bytes(text.encode())  # a pipe or a device must not be replaced
+    else:
+        write_atomically(output, text.encode())
+
+
+def write_json(data: object, output: Path | None) -> None:
+    write(json.dumps(data, indent=2) + "\n", output)
+
+
+def write_lines(lines: Iterable[Line], output: Path | None = None, *, colour: bool = False) -> None:
+    if output is not None:
+        write("".join(f"{plain(line)}\n" for line in lines), output)
+    elif colour or sys.stdout.isatty():
+        from rich.console import Console
+        from rich.text import Text
+
+        console = Console(soft_wrap=True, force_terminal=True)
+        for line in lines:
+            console.print(Text.assemble(*((plain([piece]), piece[1]) for piece in line)))
+    else:
+        sys.stdout.writelines(f"{plain(line)}\n" for line in lines)
+
+
+def write_report(entries: Sequence[Entry], form: str, output: Path | None, *, several: bool = False) -> None:
+    if form == "json":
+        write_json(several_to_dict(entries) if several else entries[0].to_dict(), output)
+    elif form == "sarif":
+        from docfidelity.report.sarif import to_sarif
+
+        write_json(to_sarif(entries), output)
+    elif form == "html":
+        from docfidelity.report.html import to_html
+
+        write(to_html(entries), output)
+    else:
+        write_lines((line for entry in entries for line in entry_lines(entry)), output)
+
+
+@contextmanager
+def progress(title: str, total: int | None, *, shown: bool = True) -> Iterator[Callable[[], None]]:
+    """Give a function to call after each unit of work."""
+    if not shown or not sys.stderr.isatty():
+        yield lambda: None
+        return
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(title, total=total)
+        yield lambda: bar.advance(task)

@@ -167,6 +167,11 @@ def fold_aliases(differences: list[Difference]) -> list[Difference]:
     return kept
 
 
+def written_at(node: Node) -> Range:
+    """Return where a scalar's value is written, which for an alias is at its anchor."""
+    return (node.meta.origin if isinstance(node.meta, _Echo) else node).field_spans()[VALUE]
+
+
 def _origin(node: Node | None, field: str | None) -> Node | None:
     if node and isinstance(node.meta, _Echo) and (field or not node.meta.is_alias):
         return node.meta.origin

@@ -1,0 +1,89 @@
+"""Terraform and other HCL 2: one file, or a module's folder. Nothing is evaluated.
+
+All that ``terraform fmt`` does carries no meaning. Nor does the order of top-level blocks, arguments and object keys,
+which file of a module holds a block, spare parentheses, or whether a text is quoted or a here-document.
+
+The parser is our own: python-hcl2 is many times slower, and the shape of its tree is no stable interface.
+"""
+
+from __future__ import annotations
+
+import re
+from decimal import Decimal
+
+from docfidelity.core import VALUE, ChangeKind, Difference, Format, Node, Severity, Source, Tokens
+from docfidelity.core.errors import UnreadableDocument
+from docfidelity.domains.infra import modules
+from docfidelity.readers.data import fold_comments, without_rewrapped
+
+_TERRAFORM = re.compile(
+    r'^(?:(?:resource|data) ++"[\w-]++" ++"[\w-]++"'
+    r'|(?:variable|output|module|provider) ++"[\w-]++"|terraform|locals) *+\{',
+    re.MULTILINE,
+)
+_OPENING = re.compile(r'(?:\s++|#.*+|//.*+|/\*(?s:.*?)\*/)*+[\w-]++(?:[ \t]++"[^"\n]*+")*+[ \t]*+\{')
+_PROSE = frozenset({"description", "tags", "tags_all", "default_tags", "labels", "error_message"})
+_WEIGHTY_NAME = re.compile(r"region|location|policy|cidr")
+_WEIGHTY_TEXT = re.compile(r'"?(?:[\d.]{7,15}|[\da-fA-F:]{2,39})/\d{1,3}"?|"?\d{1,3}(?:\.\d{1,3}){3}"?')
+
+
+def _sniff(source: Source) -> float:
+    if not (_OPENING.match(source.head) and _TERRAFORM.search(source.head)):
+        return 0.0
+    try:
+        if len(source.head) == len(source.text):
+            modules.read(source)
+    except UnreadableDocument:
+        return 0.6
+    return 0.9
+
+
+def _grade(found: Difference) -> Severity | None:
+    lineage = [place.node for place in found.place.lineage() if place.node.kind != "directory"]
+    named = [node for node in reversed(lineage) if node.name is not None]
+    if not named:
+        return None
+    top = named[0]
+    deploys = top.kind == "resource" or top.meta[:1] == ("module",)
+    if found.node is top and deploys:
+        return Severity.CRITICAL
+    names = [node.label.removeprefix("local.") for node in named]
+    if not _PROSE.isdisjoint(names):
+        return Severity.MINOR
+    is_setting = deploys or not top.meta or top.meta[0] == "provider"
+    if not is_setting or found.kind is ChangeKind.MOVED or found.renamed:
+        return Severity.MAJOR
+    values = [found.before, found.after]
+    if found.field is None:
+        sides: list[Node] = [side.node for side in (found.old, found.new) if side.node]
+        values = [node.fields.get(VALUE) for side in sides for node in side.walk()]
+    weighty = any(map(_WEIGHTY_NAME.search, names[deploys:])) or any(map(_is_weighty, values))
+    return Severity.CRITICAL if weighty else Severity.MAJOR
+
+
+def _is_weighty(value: object) -> bool:
+    if isinstance(value, Tokens | tuple):
+        return any(map(_is_weighty, value.items if isinstance(value, Tokens) else value))
+    return isinstance(value, Decimal | bool) or (isinstance(value, str) and bool(_WEIGHTY_TEXT.fullmatch(value)))
+
+
+def _review(differences: list[Difference]) -> list[Difference]:
+    """Tell the two halves of a pair of parentheses as one change, also where they make a key an expression."""
+    groups: dict[object, list[Difference]] = {}
+    for found in differences:
+        runs = [run for run in (found.before, found.after) if type(run) is tuple]
+        half = found.renamed or found.field == "key_type" or any("(" in run or ")" in run for run in runs)
+        groups.setdefault(found.node if half else found, []).append(found)
+    return fold_comments([first.absorb(rest) for first, *rest in groups.values()])
+
+
+DOMAIN = Format(
+    "infra",
+    modules.read,
+    grade=_grade,
+    review=_review,
+    sniff=_sniff,
+    validate=modules.validate,
+    align=without_rewrapped,
+    combine=modules.combine,
+)

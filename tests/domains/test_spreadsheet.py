@@ -1,6 +1,7 @@
 import csv
 import datetime
 import io
+import random
 import zipfile
 from decimal import Decimal
 
@@ -10,6 +11,7 @@ from kit import Kit
 from openpyxl.workbook.defined_name import DefinedName
 
 from docfidelity import detect, parse
+from docfidelity.domains import spreadsheet
 
 kit = Kit("spreadsheet")
 test_contract = kit.contract()
@@ -172,3 +174,27 @@ def test_a_workbook_equals_its_csv():
 def test_quotes_keep_spaces_in_a_file_typed_with_spaces():
     (change,) = kit.compare('a, b\nx, " y"\n', 'a, b\nx, "y"\n').changes
     assert (change.before, change.after) == (" y", "y")
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_skipping_untouched_rows_changes_no_result(seed, monkeypatch):
+    rng = random.Random(seed)
+    rows = [[str(n + 7), f"item {rng.randrange(999)}", f"{rng.randrange(50)}.5"] for n in range(60)]
+    edited = [list(row) for row in rows]
+    for _ in range(rng.randint(1, 5)):
+        at, size = rng.randrange(len(edited)), rng.choice([1, 1, 2, 9])
+        block = edited[at : at + size]
+        del edited[at : at + size]
+        block = rng.choice([[], [[a, b, c + "0"] for a, b, c in block], [[a, b, "1" + c] for a, b, c in block]])
+        at = rng.choice([at, at, rng.randrange(len(edited))])
+        edited[at:at] = block
+    header = rng.choice(["id,name,price\n", "size,name,price\n"])
+    texts = [header + "".join(",".join(row) + "\n" for row in side) for side in (rows, edited)]
+    quick = kit.compare(*texts)
+    monkeypatch.setattr(spreadsheet, "build_both", lambda old, new: None)
+    assert quick == kit.compare(*texts)
+
+
+def test_a_key_that_selects_an_untouched_row_too_is_not_used():
+    text = "id,n\n" + "".join(f"{n},1\n" for n in range(1, 30)) + "007,5\n"
+    assert kit.compare(text, text.replace("007,5", "007,6")).changes[0].path == "row[#30]/n"

@@ -18,7 +18,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from itertools import accumulate, islice
+from itertools import accumulate, islice, repeat
+from operator import add
 from typing import NamedTuple
 
 import attrs
@@ -49,6 +50,8 @@ class Table:
     separator: str
     rows: list[Row]
     """Every row but the blank lines. A row of empty cells, such as `,,`, is kept."""
+    spaced: bool = False
+    """Whether the file is typed as `a, b`."""
 
     def cell_spans(self, row: Row) -> list[Range]:
         """Return the place of each cell, with its quotes."""
@@ -67,16 +70,17 @@ def read_table(source: Source, separator: str | None = None) -> Table:
     declared = _DECLARATION.match(source.text)
     separator = declared[1] if declared else separator or choose_separator(source)
     try:
-        rows = list(_rows(source.text, declared.end() if declared else 0, separator))
+        start = declared.end() if declared else 0
+        rows = _regular_rows(source.text, start, separator) or list(_rows(source.text, start, separator))
     except _OpenQuote as error:
         raise source.error("a quote opens here and is not closed at the end of a cell", error.args[0]) from None
     lines = [source.text[row.start : row.end].rstrip(separator) for row in rows[:_SAMPLE_ROWS] if len(row.cells) > 1]
-    spaced = [line for line in lines if 0 < line.count(separator) == line.count(separator + " ")]
-    if len(spaced) > max(1, len(lines) / 2):
+    spaced = sum(0 < line.count(separator) == line.count(separator + " ") for line in lines) > max(1, len(lines) / 2)
+    if spaced:
         for row in rows:
             cells = _cells(source.text, row.start, separator)
             row.cells[:] = [_unquoted(cell) if cell.lastgroup else cell[0].strip(" ") for cell in cells]
-    return Table(source, separator, rows)
+    return Table(source, separator, rows, spaced)
 
 
 def choose_separator(source: Source) -> str:
@@ -151,6 +155,7 @@ class _OpenQuote(Exception):
 class _Syntax(NamedTuple):
     cell: re.Pattern[str]
     regular_row: re.Pattern[str]
+    regular_file: re.Pattern[str]
 
 
 @cache
@@ -170,7 +175,24 @@ def _syntax(separator: str) -> _Syntax:
     return _Syntax(
         re.compile(cell),
         re.compile(rf"{regular}(?:{s}{regular})*+"),
+        re.compile(rf'[^"]*+(?:(?<![^{s}\n])(?:"[^"\n]*+")++(?![^{s}\n])[^"]*+)*+'),
     )
+
+
+def _regular_rows(text: str, start: int, separator: str) -> list[Row] | None:
+    """Cut a whole file at once, if each line is one regular row of several cells."""
+    lines = text[start:].rstrip("\n").split("\n")
+    sizes = list(map(len, lines))
+    if '"' not in text:
+        cells = list(map(str.split, lines, repeat(separator)))
+    elif max(sizes) < csv.field_size_limit() and _syntax(separator).regular_file.fullmatch(text, start):
+        cells = list(csv.reader(lines, delimiter=separator))
+    else:
+        return None
+    if min(map(len, cells)) < 2:
+        return None
+    starts = list(accumulate(map(add, sizes, repeat(1)), initial=start))
+    return list(map(tuple.__new__, repeat(Row), zip(cells, starts, map(add, starts, sizes), strict=False)))
 
 
 def _rows(text: str, start: int, separator: str) -> Iterator[Row]:

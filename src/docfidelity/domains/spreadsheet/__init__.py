@@ -15,6 +15,7 @@ from docfidelity.core import FREE, Breach, ChangeKind, Difference, Format, Node,
 from docfidelity.domains.spreadsheet.cells import Formula
 from docfidelity.domains.spreadsheet.following import follow
 from docfidelity.domains.spreadsheet.grid import Grid, Plan, build, guess, weight
+from docfidelity.domains.spreadsheet.stretches import build_both
 from docfidelity.readers.tables import SEPARATORS, Row, fit, read_table
 
 _FIGURE = re.compile(r"[-+(]?\d[\d.,:/-]*(?<![.,])\)?(?: ?[^\W\d]{1,3}\b)?|[%$¢-¥\u20a0-\u20bf°]|\([^()]{1,8}\)")
@@ -78,8 +79,10 @@ def _aligned(old: Node, new: Node) -> tuple[Node, Node]:
     if not (isinstance(old.meta, Plan) and isinstance(new.meta, Plan)):
         return old, new
     plan = follow(old.meta, new.meta)
+    if both := build_both(old.meta, plan):
+        return old.replace(children=both[0]), new.replace(children=both[1], meta=plan)
     features = [] if isinstance(new, Packed) else [child for child in new.children if child.lane == FREE]
-    return old.replace(), new.replace(children=[*build(plan, old), *features], meta=plan)
+    return old.replace(), new.replace(children=[*build(plan), *features], meta=plan)
 
 
 def _with_results(book: Node, other: Node) -> Node:

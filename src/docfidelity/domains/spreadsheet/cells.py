@@ -14,7 +14,7 @@ from docfidelity.core import Value
 TEXT, POINT, COMMA = "text", ".", ","
 
 _CURRENCY = r"[A-Z]{0,2}[$¢-¥\u20a0-\u20bf]"
-_LEADING_ZERO = re.compile(r"^ *-?0[0-9]+ *$", re.MULTILINE)
+_LEADING_ZERO = re.compile(r"\n *+-?0[0-9]++ *+$", re.MULTILINE)
 _PLAIN = re.compile(r"(?:-?(?:0|[1-9][0-9]*+)(?:\.[0-9]++)?\n)*+")
 # A telephone number, or a code such as the airport 0E0. Programs write an exponent with a sign or after a fraction.
 _CODE = re.compile(r"\+[0-9 ]{7,}|[0-9]+E[0-9]+|[0-9]{3,}e[0-9]+|0e[0-9]+")
@@ -62,12 +62,12 @@ def is_numeric(text: str) -> bool:
 def evidence(cells: Iterable[str]) -> str | None:
     """Return how a column has to be read, or None where either decimal mark would do, as for 7 or 1,234."""
     text = "\n".join(set(cells))
-    if _LEADING_ZERO.search(text):
+    if _LEADING_ZERO.search("\n" + text):
         return TEXT
+    if not (re.search(r"\.[0-9]", text) or re.search(",[0-9]", text)):
+        return None
     if "," not in text and _PLAIN.fullmatch(text + "\n"):
         return POINT if re.search(r"\.(?![0-9]{3}$)|^-?(?:0|[0-9]{4,})\.", text, re.MULTILINE) else None
-    if "," not in text and "." not in text:
-        return None
     points, commas = ({found[0] for found in _numbers(mark).finditer(text)} for mark in (POINT, COMMA))
     lead = len(points) - len(commas)
     return POINT if lead > 0 else COMMA if lead < 0 else None

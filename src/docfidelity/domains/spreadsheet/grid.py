@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import pairwise, repeat, zip_longest
 from statistics import median_high
@@ -158,20 +158,24 @@ def weight(plan: Plan) -> float:
     return len(body.grid.filled) - 0.9 * body.headed + 0.1 * sum(len(blanks) for _, blanks in _gaps(body))
 
 
-def build(plan: Plan, original: Node | None = None) -> list[Node]:
-    """Return the notes, the header, the rows and the gaps between them, in the order of the file.
-
-    Rows that the `original` table has too share its fields, and need no second reading.
-    """
-    body, grid = plan.body, plan.body.grid
-    nodes = [_note(grid, row) for row in grid.filled[: body.start - body.headed]]
-    if body.header:
-        nodes.append(_header(plan, body.header))
-    nodes.extend(_rows(plan, original))
-    gaps = dict(_gaps(body))
+def build(plan: Plan) -> list[Node]:
+    """Return the notes, the header, the rows and the gaps between them, in the order of the file."""
+    nodes = [*head_nodes(plan), *row_nodes(plan, plan.body.rows)]
+    gaps = dict(_gaps(plan.body))
     if not gaps:
         return nodes
-    return [one for node, row in zip(nodes, grid.filled, strict=True) for one in (*gaps.get(row.start, ()), node)]
+    filled = plan.body.grid.filled
+    return [one for node, row in zip(nodes, filled, strict=True) for one in (*gaps.get(row.start, ()), node)]
+
+
+def head_nodes(plan: Plan) -> list[Node]:
+    body = plan.body
+    notes = [_note(body.grid, row) for row in body.grid.filled[: body.start - body.headed]]
+    return [*notes, _header(plan, body.header)] if body.header else notes
+
+
+def has_gaps(plan: Plan) -> bool:
+    return any(_gaps(plan.body))
 
 
 def _note(grid: Grid, row: Row) -> Node:
@@ -190,19 +194,11 @@ def _header(plan: Plan, row: Row) -> Node:
     return Node("header", children=columns, span=grid.span(row), name="header", weight=0.1)
 
 
-def _rows(plan: Plan, original: Node | None) -> list[Node]:
+def row_nodes(plan: Plan, rows: Sequence[Row]) -> list[Node]:
     body, names, key, table = plan.body, plan.names, plan.key, plan.body.grid.table
-    fields: Iterable[Mapping[str, Any]]
-    if original and table and (original.meta.names, original.meta.readings) == (names, plan.readings):
-        before = (node.fields for node in original.children if node.kind == "row")
-        known = dict(zip((tuple(row.cells) for row in original.meta.body.rows), before, strict=True))
-        written = [tuple(row.cells) for row in body.rows]
-        fresh = [cells for cells in written if cells not in known]
-        known.update(zip(fresh, _fields(plan, fresh, list(zip_longest(*fresh, fillvalue=""))), strict=True))
-        fields = map(known.__getitem__, written)
-    else:
-        fields = _fields(plan, [row.cells for row in body.rows], body.columns)
-    pairs = zip(body.rows, fields, strict=True)
+    cells = [row.cells for row in rows]
+    columns = body.columns if rows is body.rows else list(zip_longest(*cells, fillvalue=""))
+    pairs = zip(rows, _fields(plan, cells, columns), strict=True)
     if table is None:
         return [Node("row", found, key=key, meta=row) for row, found in pairs]
     locate = table.field_spans

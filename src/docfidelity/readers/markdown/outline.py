@@ -53,7 +53,7 @@ def _gist(block: Node) -> Hashable:
     node = block
     while node.children:
         node = node.children[0]
-    return block.kind, node.fields.get(VALUE)
+    return block.kind, node.fields.get(VALUE, tuple(map(node.fields.get, node.key_names)))
 
 
 def renest(old: Node, new: Node) -> tuple[Node, Node]:

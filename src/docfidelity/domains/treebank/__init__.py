@@ -1,0 +1,39 @@
+"""Dependency treebanks: CoNLL-U, CoNLL-U Plus and CoNLL-X.
+
+The order of features, of a feature's values, of enhanced dependencies, and of MISC items or comments with different
+keys means nothing. Nor do extra blank lines or the Unicode normal form. Ids count only where they break their run.
+
+The reader is our own: the conllu package gives no positions, drops plain comments, and keeps one of a repeated key.
+"""
+
+from __future__ import annotations
+
+import re
+
+from docfidelity.core import Format, Source
+from docfidelity.domains.treebank import checks, numbering, sentences
+
+_TOKEN = re.compile(r"^[12]\t(?:[^\t\n]+\t){5}(?:\d+\t[^\t\n\d]+(?:\t[^\t\n]+){2}|_(?:\t[^\t\n]+){3})$", re.MULTILINE)
+_SHORT_TOKEN = re.compile(r"^1\t(?:[^\t\n]+\t){5}\d+\t[^\t\n]+", re.MULTILINE)
+
+
+def _sniff(source: Source) -> float:
+    head = source.head
+    if re.match(r"\s*# *global\.columns *=", head):
+        return 0.95
+    if source.suffix in (".conll", ".conllx"):
+        return 0.8 * bool(_SHORT_TOKEN.search(head))
+    starts = re.match(r"\s*(?:#|1[-\t])", head) and "```" not in head
+    return 0.85 if starts and _TOKEN.search(head) and re.search(r"\t_[\t\n]", head) else 0
+
+
+DOMAIN = Format(
+    "treebank",
+    sentences.read,
+    critical={"word.form", "word.head", "word.deprel", "word:moved"},
+    major={"multiword", "empty"},
+    minor={"*.misc"},
+    sniff=_sniff,
+    align=numbering.align,
+    validate=checks.validate,
+)

@@ -78,7 +78,7 @@ def test_order(name, first, second, free):
         (CSD, "p7\nendin", "p7", "blocks-pair"),
         (CSD, "  endif\n", "", "blocks-pair"),
         (CSD, "dry:", "wet:", "label-exists"),
-        (CSD, "i 3 20", "i 5 20", "instrument-defined"),
+        (CSD, "i 3 20", "i 6 20", "instrument-defined"),
         (ORC, "instr Tock", "instr Tack", "instrument-defined"),
         (ORC, "ksmps = 10", "ksmps = 20", "rates-agree"),
     ],

@@ -9,7 +9,10 @@ name = cursor.expect_kind("word", "a name")
 from __future__ import annotations
 
 import re
+import sys
+from array import array
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from docfidelity.core import Range, Source, Tokens
@@ -153,6 +156,17 @@ def unexpected(source: Source, token: Token, wanted: str = "") -> UnreadableDocu
 def as_field(tokens: Sequence[Token]) -> Tokens:
     """Return the tokens' texts as one field, in which each changed run is located by itself."""
     return Tokens([token.text for token in tokens], [(token.start, token.end) for token in tokens])
+
+
+def packed_field(words: Sequence[tuple[str, int, int]]) -> Tokens:
+    """Like `as_field` for one or more (text, start, end), with the spans packed to save memory."""
+    texts, starts, ends = zip(*words, strict=True)
+    return Tokens(map(sys.intern, texts), partial(_unpacked, array("q", starts + ends).tobytes()))
+
+
+def _unpacked(packed: bytes) -> list[Range]:
+    offsets = array("q", packed)
+    return list(zip(offsets, offsets[len(offsets) // 2 :], strict=False))
 
 
 def comment_text(text: str) -> str:

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import re
-import sys
-from array import array
 from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
 from docfidelity.core import Range, Severity, Source, Tokens
-from docfidelity.readers.lexing import CLOSERS
+from docfidelity.readers.lexing import CLOSERS, packed_field
 from docfidelity.readers.shell import Word, shell_words
 
 ANY = "$"
@@ -109,15 +107,7 @@ def spelled(text: str) -> str:
 
 
 def as_tokens(words: Sequence[Word]) -> Tokens | None:
-    if not words:
-        return None
-    texts, starts, ends = zip(*words, strict=True)
-    return Tokens(map(sys.intern, texts), partial(_zipped, array("q", starts + ends).tobytes()))
-
-
-def _zipped(packed: bytes) -> list[Range]:
-    offsets = array("q", packed)
-    return list(zip(offsets, offsets[len(offsets) // 2 :], strict=False))
+    return packed_field(words) if words else None
 
 
 class Value(Tokens):

@@ -1,0 +1,87 @@
+"""The invariants of a program."""
+
+from __future__ import annotations
+
+import re
+from collections import ChainMap
+from collections.abc import Iterator
+
+from docfidelity.core import Breach, Node
+from docfidelity.domains.quantum.statements import TYPES, Shape
+
+# The gates of stdgates.inc and qelib1.inc, by their numbers of parameters and qubits.
+_LIBRARY: dict[tuple[int, ...], str] = {
+    (0, 1): "x y z h s sdg t tdg sx sxdg id",
+    (1, 1): "p phase rx ry rz u0 u1",
+    (2, 1): "u2",
+    (3, 1): "U u u3",
+    (0, 2): "CX cx cy cz ch csx swap",
+    (1, 2): "cp cphase crx cry crz cu1 rxx rzz",
+    (3, 2): "cu3",
+    (4, 2): "cu",
+    (0, 3): "ccx cswap rccx",
+    (0, 4): "c3x c3sqrtx rc3x",
+    (0, 5): "c4x",
+}
+_GATES = {name: arity for arity, names in _LIBRARY.items() for name in names.split()}
+_BUILT_IN = TYPES | frozenset(
+    "pi π tau τ euler ℇ true false let sin cos tan arcsin arccos arctan exp ln log sqrt ceiling floor mod pow popcount "  # noqa: SIM905
+    "rotl rotr real imag sizeof durationof gphase delay nop".split()
+)
+_INDEXED = re.compile(r"(?<!\w)(\w++)\[(-?[0-9]{1,18})\]")
+_REGISTER = re.compile(r"(?:qu)?bit\[(\w{1,18})\]")
+_Scope = ChainMap[str, Node]
+
+
+def validate(root: Node) -> Iterator[Breach]:
+    includes = {node.fields["path"].rpartition("/")[2] for node in root.children if node.kind == "include"}
+    # A name that is missing here may be declared in a file that is never opened.
+    closed = includes <= {"stdgates.inc", "qelib1.inc"}
+    return _block(root, ChainMap(), closed)
+
+
+def _block(parent: Node, scope: _Scope, closed: bool) -> Iterator[Breach]:
+    checked = set()
+    for node in parent.children:
+        shape: Shape = node.meta or Shape()
+        if id(shape) not in checked and node.meta:
+            checked.add(id(shape))
+            yield from _statement(node, shape, scope, closed)
+        if "name" in node.fields and (node.kind != "defcal" or node.fields["name"] not in scope):
+            scope[node.fields["name"]] = node
+        if node.children:
+            yield from _block(node, scope.new_child(dict.fromkeys(shape.declares, parent)), closed)
+
+
+def _statement(node: Node, shape: Shape, scope: _Scope, closed: bool) -> Iterator[Breach]:
+    if shape.fault:
+        yield Breach("statement-is-known", f"the statement fits no form of the language: {shape.fault}", node)
+    gate = node.fields.get("gate")
+    for name in (*shape.uses, *([gate] if gate and gate not in _GATES else ())) if closed else ():
+        if name not in scope and name not in _BUILT_IN and name[0] != "$":
+            yield Breach("name-is-declared", f"{name} is used before it is declared", node)
+    for field in ("qubits", "target"):
+        for name, index in _INDEXED.findall(node.fields.get(field, "")):
+            if (size := _size(name, scope)) is not None and not -size <= int(index) < size:
+                yield Breach("index-in-range", f"{name}[{index}] lies outside a register of {size}", node)
+    if gate:
+        yield from _call(node, gate, shape, scope.get(gate))
+
+
+def _size(name: str, scope: _Scope) -> int | None:
+    if not (name in scope and (found := _REGISTER.fullmatch(scope[name].fields.get("type", "")))):
+        return None
+    constant = scope.get(found[1])
+    size = constant.fields.get("value", "") if constant and "qualifier" in constant.fields else found[1]
+    return int(size) if size.isascii() and size.isdigit() and len(size) < 19 else None
+
+
+def _call(node: Node, gate: str, shape: Shape, definition: Node | None) -> Iterator[Breach]:
+    arity = _GATES.get(gate)
+    if definition and definition.kind in ("gate", "opaque_gate", "def", "extern"):
+        arity = definition.meta.parameters, len(definition.meta.qubits)
+    if arity and shape.controls is not None and (shape.parameters, len(shape.qubits) - shape.controls) != arity:
+        message = f"{gate} takes {arity[0]} parameters and {arity[1] + shape.controls} qubits"
+        yield Breach("call-fits-gate", f"{message}, not {shape.parameters} and {len(shape.qubits)}", node)
+    if len(set(shape.qubits)) < len(shape.qubits):
+        yield Breach("qubits-differ", f"{gate} is given one qubit twice: {node.fields['qubits']}", node)

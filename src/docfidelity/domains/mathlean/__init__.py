@@ -1,0 +1,101 @@
+"""Lean 4 and Lean 3 source. Nothing is elaborated, so another proof of the same statement is a change.
+
+Spaces between tokens, wrapping, indentation that keeps the blocks, and the ASCII spellings of symbols carry no meaning.
+Imports and the file itself extend Lean's syntax, so no fixed grammar reads it, and Lean's own parser runs macros.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from itertools import filterfalse
+
+from docfidelity.core import ChangeKind, Difference, Format, Node, Severity, Source, Tokens
+from docfidelity.domains.mathlean.checks import validate
+from docfidelity.domains.mathlean.commands import read
+from docfidelity.domains.mathlean.layout import ITEM, is_mark
+from docfidelity.domains.mathlean.tokens import CLOSERS, CLOSING
+from docfidelity.readers.remarks import align_comments
+
+_BRACKETS = frozenset((*CLOSERS, *CLOSING))
+_HOLES = ("sorry", "admit", "sorryAx", "stop")
+_DECLARATION = re.compile(
+    r"(?m)^(?:@\[[^\]\n]*+\] )?(?:(?:private|protected|noncomputable|partial) )*+"
+    r"(?:(?:theorem|lemma|def|abbrev|instance|example)\b[^\n]{0,200}?(?: :(?: |$)|:=)|(?:inductive|structure) .* where$)"
+)
+_SIGN = re.compile(
+    r"(?m):= by\b|:= (?:rfl|do)\b|^begin$|^import (?:Lean|Std|Init|tactic|data\.)"
+    r"|^/-|[→∀⟨ℕ]| Nat\b"
+)
+
+
+def _sniff(source: Source) -> float:
+    head = source.head
+    if head.lstrip().startswith(("```", "# ")) or ("\n```" in head and "/-" not in head):
+        return 0
+    if re.search(r"(?m)^(?:public )?import Mathlib\b", head) or (head.startswith("/-") and "-/" in head):
+        return 0.9
+    return 0.8 if _DECLARATION.search(head) and _SIGN.search(head) else 0
+
+
+def _holes(value: object) -> int:
+    items = value.items if isinstance(value, Tokens) else value if isinstance(value, tuple) else ()
+    return sum(item in _HOLES for item in items)
+
+
+def _grade(found: Difference) -> Severity | None:
+    kind = found.node.fields.get("kind")
+    if found.field == "body":
+        proof = kind in ("theorem", "lemma", "example") and found.new.span is not None
+        return Severity.MAJOR if proof and _holes(found.after) <= _holes(found.before) else Severity.CRITICAL
+    if found.field == "kind":
+        return Severity.MINOR if {found.before, found.after} == {"theorem", "lemma"} else Severity.CRITICAL
+    if found.field == "end" and not isinstance(found.after, str):
+        return Severity.MINOR
+    if found.field == "arguments" and found.node.fields["keyword"] in ("variable", "variables"):
+        return Severity.CRITICAL
+    return None
+
+
+def _review(differences: list[Difference]) -> list[Difference]:
+    """Tell as one a line and the marks of its block, the halves of a pair of brackets, and a scope and its `end`."""
+    groups: dict[tuple[Node, str | None], list[Difference]] = {}
+    for found in differences:
+        if found.kind is ChangeKind.MODIFIED and type(found.before) is tuple:
+            groups.setdefault((found.node, found.field), []).append(found)
+    absorbed = set()
+    renamed = {found.node: found for found in differences if found.field == "name"}
+    for found in differences:
+        if found.field == "end" and found.node in renamed:
+            absorbed.add(found)
+            renamed[found.node].absorb([found], counted=False)
+    for group in groups.values():
+        marks = [found for found in group if _only(found, is_mark)]
+        others = [found for found in group if not _only(found, is_mark)]
+        if marks:
+            items = [found for found in marks if any(item.startswith(ITEM) for item in found.before + found.after)]
+            leader = (others or items or marks)[0]
+            leader.absorb(marks, None if others else "indentation or a line break changed the blocks")
+            absorbed |= set(marks) - {leader}
+        if len(brackets := [found for found in others if _only(found, _BRACKETS.__contains__)]) > 1:
+            brackets[0].absorb(brackets, f"the brackets in the {brackets[0].field} changed")
+            absorbed.update(brackets[1:])
+    return [found for found in differences if found not in absorbed]
+
+
+def _only(found: Difference, test: Callable[[str], bool]) -> bool:
+    """Whether two runs differ only in the items that pass a test."""
+    return list(filterfalse(test, found.before)) == list(filterfalse(test, found.after))
+
+
+DOMAIN = Format(
+    "mathlean",
+    read,
+    critical={"declaration.statement", "declaration.binders", "declaration:relocated"},
+    minor={"*.doc", "import:moved"},
+    grade=_grade,
+    review=_review,
+    sniff=_sniff,
+    validate=validate,
+    align=align_comments,
+)

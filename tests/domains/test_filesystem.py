@@ -35,6 +35,7 @@ def test_every_drawing_is_the_flat_list(text):
         ("81 4 -rw-r--r-- 1 ana domain users 12 Aug  5 10:00 ./a", {"group": "domain users", "path": "a"}),
         (f"100644 blob {'ab' * 20}     12\t2029 a", {"size": 12, "path": "2029 a"}),
         (f"100644 blob {'ab' * 20}\t2029 a", {"size": None, "path": "2029 a"}),
+        (f"100644 {'ab' * 20} 0\ta", {"stage": "0", "size": None}),
         ("4.0K\t./a/b", {"size": "4.0K", "path": "a/b"}),
         ("08/05/2029  10:00 AM    <DIR>          My Files", {"type": "directory", "path": "My Files"}),
         ("└── [-rw-r--r--  812]  a", {"mode": "-rw-r--r--", "size": 812, "path": "a"}),
@@ -87,6 +88,10 @@ def test_a_renamed_directory_costs_one_entry_and_a_lost_one_all():
     assert kit.compare(FLAT, "e.txt\n").score == pytest.approx(0.2)
 
 
+def test_a_number_that_starts_a_name_keeps_its_zeros():
+    assert kit.compare("01 Intro.mp3\n", "1 Intro.mp3\n").score < 1
+
+
 def test_invariants():
     assert kit.rules(kit.text(TREE)) == kit.rules(kit.text(LS)) == kit.rules(kit.text(GIT)) == set()
     assert kit.breaks(TREE, "menu.svg", "home.svg") == {"unique-paths"}
@@ -98,6 +103,7 @@ def test_invariants():
     ("text", "claimed"),
     [
         ("./a\n./a/b.txt\n./c\n", True),
+        (".:\na\nb\n\n./a:\nc\n", True),
         ("8\t./a/b\n12\t./a\n16\t.\n", True),
         ("C:.\n|   a.txt\n|   b.txt\n\\---c\n        d.txt\n", True),
         ("+---+---+\n| a | b |\n+---+---+\n| 1 | 2 |\n+---+---+\n", False),

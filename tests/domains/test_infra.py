@@ -130,7 +130,8 @@ def test_unreadable(text, line, reason):
 
 
 def test_detected_by_content():
-    assert detect(kit.text(TF)) == "infra"
+    assert detect(kit.text(TF)) == detect("pools = {\n  small = 2\n}\n") == "infra"
+    assert detect("pools = { small = 2 }\n") == "json"
 
 
 def test_resources_agree_with_python_hcl2():

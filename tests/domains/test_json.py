@@ -118,6 +118,10 @@ def test_detected_by_content(name):
     assert detect(kit.text(name)) == "json"
 
 
+def test_detected_below_a_comment():
+    assert detect('/* Shared options. */\n{"strict": true}') == "json"
+
+
 def test_toml_agrees_with_the_standard_reader():
     text = kit.text(TOML).replace("updated", "#")
     assert to_python(parse(text, name=TOML).root) == tomllib.loads(text, parse_float=Decimal)

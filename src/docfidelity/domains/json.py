@@ -51,6 +51,7 @@ _TOML_KEY = r"""(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')(?:[ \t]*+\.[ \t]*+(?:[\w-]++|"
 _PREAMBLE = r"(?:\s++|#.*+)*+"
 _TOML = re.compile(rf"{_PREAMBLE}(?:\[\[?[ \t]*+{_TOML_KEY}[ \t]*+\]\]?{_PREAMBLE})*+{_TOML_KEY}[ \t]*+=")
 _JSON = re.compile(r"(?:[\s\x1e]++|//.*+|/\*(?s:.*?)\*/)*+[{\[]")
+_JSON_VALUE = re.compile(r'(?:[\s\[]++|//.*+|/\*(?s:.*?)\*/)*+(?:\{\s*+["}/]|["\d\]-]|true|false|null)')
 # JSON that has lost its braces, or has gained a line above them, is valid YAML.
 _DAMAGED_JSON = re.compile(r'(?:\s++|#.*+|---)*+(?:[{\[]|"(?:[^"\\\n]|\\.)*+"\s*+:)')
 _WITH_COMMENTS = re.compile(
@@ -113,9 +114,7 @@ def _read(source: Source) -> Node:
 def _sniff(source: Source) -> float:
     form = _format(Source(source.head))
     if form in ("json", "lines"):
-        return (
-            0.55 if re.match(r'(?:[\s\[]++|//.*+)*+(?:\{\s*+(?:["}/])|["\d\]-]|true|false|null)', source.head) else 0.0
-        )
+        return 0.55 if _JSON_VALUE.match(source.head) else 0.0
     if form == "yaml":
         lines = [line for line in source.head.split("\n") if line.strip() and not line.lstrip().startswith("#")]
         keys = len(_YAML_KEY.findall(source.head))

@@ -43,9 +43,12 @@ def _layout(texts: Sequence[str]) -> tuple[str | None, float]:
 
 def _read(source: Source) -> Iterator[Node]:
     lines = list(source.nonblank_lines())
-    if layout := _layout(_content(lines))[0]:
-        return columns.read(lines, layout)
-    return outlines.read(source, lines) if lines else iter(())
+    if not lines:
+        return
+    layout, _ = _layout(_content(lines))
+    for node in columns.read(lines, layout) if layout else outlines.read(lines):
+        source.check_depth(node.fields.get("path", "").count("/"), node.span[0] if node.span else None)
+        yield node
 
 
 def _sniff(source: Source) -> float:
@@ -61,6 +64,8 @@ def _sniff(source: Source) -> float:
         typed = sum(bool(_TYPED_MODE.fullmatch(match.groupdict().get("mode", ""))) for match in found)
         plausible = 2 * typed > len(found) or _are_paths([match["path"] for match in found], 0.5)
         return 0.8 if share >= least and plausible else 0.0
+    if source.head.startswith(".:\n") and "\n\n./" in source.head:
+        return 0.8
     branches = [text[branch.end() :] for text in texts if (branch := outlines.BRANCH.match(text))]
     # The rules of a table are drawn with the same strokes.
     named = sum(bool(re.match(r"[^-─━═+|]", name)) and not re.search(r"[|│┤┘+]$", name) for name in branches)

@@ -59,6 +59,8 @@ def _entry(line: Line, found: re.Match[str], directory: str, layout: str) -> Nod
     for name in ("time", "size", "group", "inode"):
         if name in fields:
             fields[name] = squeeze(fields[name])
+    if layout == "git" and "size" in fields and "object" not in fields:  # git ls-files --stage
+        fields["stage"], spans["stage"] = fields.pop("size"), spans.pop("size")
     if (mode := fields.get("mode", "")).isdigit():
         fields["mode"] = mode = mode.lstrip("0").zfill(6)
     if (size := fields.get("size", "")).isdigit() and (size == "0" or size[0] != "0"):

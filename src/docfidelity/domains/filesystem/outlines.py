@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from docfidelity.core import Line, Node, Range, Source, number, squeeze
+from docfidelity.core import Line, Node, Range, number, squeeze
 from docfidelity.domains.filesystem.columns import MODE, SIZE, split_off
 from docfidelity.domains.filesystem.entries import DIRECTORY, REMARK, entry, joined, remark
 
@@ -19,10 +19,10 @@ _BARS = re.compile(_MARGIN)
 WINDOWS = re.compile(r"(?:[+\\]---|[├└]───)\S")
 _DETAILS = re.compile(rf"\[\s*+({MODE})?([^\]]*+)\]  (?=\S)")
 _NOTE = re.compile(r"(?<=\S)(?:\s++(?:#|//|<--?|←)\s++|\s{2,}+#)(?=\S)")
-_HEADER = re.compile(r"((?:\.{1,2}|\S*/.*)):")
+_HEADER = re.compile(r"(\.{1,2}|[^\s/]*+/.*):")
 
 
-def read(source: Source, lines: Sequence[Line]) -> Iterator[Node]:
+def read(lines: Sequence[Line]) -> Iterator[Node]:
     branches = [BRANCH.match(line.text) for line in lines]
     drawn = any(branches)
     windows = any(found and WINDOWS.match(line.text, found.end(1)) for line, found in zip(lines, branches, strict=True))
@@ -53,7 +53,6 @@ def read(source: Source, lines: Sequence[Line]) -> Iterator[Node]:
             fields["type"] = DIRECTORY
         node = entry(fields, line.span, spans)
         stack.append((column, node.fields["path"]))
-        source.check_depth(len(stack), line.start)
         # Whether a listing of the current directory names it is up to the tool.
         if node.fields["path"] != "." or node.fields.keys() - {"path", "type"}:
             yield node

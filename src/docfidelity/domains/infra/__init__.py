@@ -18,24 +18,27 @@ from docfidelity.readers.data import fold_comments, without_rewrapped
 
 _TERRAFORM = re.compile(
     r'^(?:(?:resource|data) ++"[\w-]++" ++"[\w-]++"'
-    r'|(?:variable|output|module|provider) ++"[\w-]++"|terraform|locals) *+\{',
+    r'|(?:variable|output|module|provider) ++"[\w-]++"|terraform|locals|moved|import) *+\{',
     re.MULTILINE,
 )
 _OPENING = re.compile(r'(?:\s++|#.*+|//.*+|/\*(?s:.*?)\*/)*+[\w-]++(?:[ \t]++"[^"\n]*+")*+[ \t]*+\{')
+# What tells a file of variables from TOML or Python, and a block from a function.
+_ONLY_HCL = re.compile(r'^[\w-]++ *+(?:= *+<<-?\w|(?:= *+|(?:"[^"\n]*+" *+)++)\{ *+\n\s*+[\w-]++ *+=)', re.MULTILINE)
 _PROSE = frozenset({"description", "tags", "tags_all", "default_tags", "labels", "error_message"})
 _WEIGHTY_NAME = re.compile(r"region|location|policy|cidr")
 _WEIGHTY_TEXT = re.compile(r'"?(?:[\d.]{7,15}|[\da-fA-F:]{2,39})/\d{1,3}"?|"?\d{1,3}(?:\.\d{1,3}){3}"?')
 
 
 def _sniff(source: Source) -> float:
-    if not (_OPENING.match(source.head) and _TERRAFORM.search(source.head)):
+    terraform = _OPENING.match(source.head) and _TERRAFORM.search(source.head)
+    if not (terraform or _ONLY_HCL.search(source.head)):
         return 0.0
     try:
-        if len(source.head) == len(source.text):
+        if not terraform or len(source.head) == len(source.text):
             modules.read(source)
     except UnreadableDocument:
-        return 0.6
-    return 0.9
+        return 0.6 if terraform else 0.0
+    return 0.9 if terraform else 0.6
 
 
 def _grade(found: Difference) -> Severity | None:

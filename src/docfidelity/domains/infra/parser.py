@@ -35,7 +35,7 @@ _NAME = r"[^\W\d][\w-]*+"
 _TOKEN = re.compile(
     rf"[ \t]*+(?:(?P<name>{_NAME}(?:::{_NAME})*+)|(?P<newline>\n\s*+)|(?P<comment>(?:#|//).*+|/\*(?s:.*?)\*/)"
     rf'|(?P<number>[0-9]++(?:\.[0-9]++)?(?:[eE][-+]?[0-9]++)?)|(?P<string>"[^"\\\n$%]*+")'
-    rf'|(?P<heredoc><<-?{_NAME}[ \t]*+\n)'
+    rf"|(?P<heredoc><<-?{_NAME}[ \t]*+\n)"
     r"|(?P<mark>\.\.\.|\.[0-9]++|=>|[=!<>]=|&&|\|\||/\*|~\}|.)|(?P<end>\Z))"
 ).match
 _QUOTED = re.compile(r'\$\$\{|%%\{|[$%]\{~?|\\(?:u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|.)|[^"\\\n$%]++|[$%"]').match

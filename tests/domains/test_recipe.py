@@ -4,7 +4,7 @@ from kit import Kit
 from docfidelity import detect, parse
 
 kit = Kit("recipe")
-test_contract = kit.contract()
+test_contract = kit.contract(edits=10)
 SCONES, DAL, PIE, SOUP, PANCAKES = "scones.txt", "dal.txt", "pie.md", "soup.cook", "pancakes.jsonld"
 
 
@@ -83,6 +83,7 @@ def test_one_change(name, find, replace, severity, path):
     "text",
     [
         "Toast\n\n2 slices bread\n10 g butter\n\n1. Toast the bread.\n2. Butter it.\n",
+        "Toast\n\n1 slice of bread\n10 g butter\n\nToast the bread.\n\nButter it.\n",
         "You will need:\n- bread\n- butter\n\nWhat to do:\nToast the bread.\n\nButter it.\n",
         "**Ingredients**\n\nbread: 2 slices\nbutter - 10 g\n\n**Directions**\n\nToast the\nbread.\n\nButter it.\n",
         "Ingredients\n-----------\n1. bread\n2. butter\n\nMethod\n------\n* Toast the bread.\n* Butter it.\n",
@@ -97,6 +98,10 @@ def test_layouts(text, name):
     root = parse(text, domain="recipe", name=name).root
     assert len(list(root.walk("ingredient"))) == 2
     assert len(list(root.walk("step"))) == 2 + ("mark\n9." in text and name.endswith(".md"))
+
+
+def test_a_bullet_between_steps_does_not_break_their_numbering():
+    assert kit.rules("Method\n1. Boil the pasta.\n   - Use plenty of salt.\n2. Drain it.\n", "a.txt") == set()
 
 
 def test_an_ingredient_belongs_to_its_list():

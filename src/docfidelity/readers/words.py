@@ -232,11 +232,12 @@ class Prose:
 def _stated(items: list[Any], context: Sequence[Any], replacing: Sequence[Any] = ()) -> dict[str, list[Any]]:
     """Sort what tokens state by kind. A word such as `hours` is a unit only where it follows a number."""
     stated: dict[str, list[Any]] = {"number": [], "unit": [], "code": [], "word": []}
+    counted: set[Any] | None = None  # what follows a number
     for kind, value in wording.statement(items):
         if kind == "word" and (known := wording.unit_of(str(value))):
-            around = [*map(bare, context), None, *items]
-            counted = [b for a, b in pairwise(around) if wording.is_numeral(a)]
-            sign = not str(value)[-1].isalpha() and any(map(wording.is_numeral, around))
+            if counted is None:
+                counted = {b for a, b in pairwise([*map(bare, context), None, *items, None]) if wording.is_numeral(a)}
+            sign = not str(value)[-1].isalpha() and bool(counted)
             if sign or value in counted or (replacing and replacing[0] in counted):
                 kind, value = "unit", known
         stated[kind].append(value)

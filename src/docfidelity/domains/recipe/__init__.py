@@ -58,7 +58,7 @@ def _sniff(source: Source) -> float:
     found = (next(MEASURES.find(line), None) for line in _MEASURED_LINE.findall(text))
     measures = sum(bool(one and one[0].unit in _KITCHEN_UNITS) for one in found)
     cooking = len({word.lower() for word in _COOKING.findall(text)})
-    named = bool(re.search(r"(?im)^\W*(?:ingr[eé]di|zutaten|składniki|ингредиенты|材料|食材|用料|재료)", text))
+    named = bool(re.search(r"(?im)^\W{0,8}(?:ingr[eé]di|zutaten|składniki|ингредиенты|材料|食材|用料|재료)", text))
     if (listed and measures > 1) or (named and (directed or cooking > 1)):
         return 0.8
     return 0.65 if measures > 2 and cooking > 1 else 0

@@ -89,7 +89,8 @@ def _lead(tokens: Sequence[Any]) -> int:
     end = n = 0
     while n < len(items):
         item = items[n]
-        if wording.is_numeral(item) or (n and is_unit(item) and n + 1 < len(items)) or (end and item == "of"):
+        measure = n + 1 < len(items) and (n or items[1] == "of") and is_unit(item)
+        if measure or wording.is_numeral(item) or (end and item == "of"):
             end = n + 1
         elif item == "(" and end and ")" in items[n:]:
             n = items.index(")", n)

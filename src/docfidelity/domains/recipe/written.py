@@ -58,6 +58,18 @@ def _is_prose(words: Words | None) -> bool:
     return ends_sentence(last := str(words.part(len(words.items) - 3))) and not last.endswith((")", "]"))
 
 
+def _with_steps(nodes: list[Node]) -> Iterator[Node]:
+    """Where nothing says which the steps are, they are the paragraphs that follow the ingredients."""
+    kinds = [node.kind for node in nodes]
+    first = kinds.index(INGREDIENT) if INGREDIENT in kinds and STEP not in kinds else len(nodes)
+    for n, node in enumerate(nodes):
+        if n > first and node.kind == PARAGRAPH and node.children:
+            words, *rest = (sentence.fields[VALUE] for sentence in node.children)
+            yield Node(STEP, {VALUE: words.joined(*rest)}, span=node.span)
+        else:
+            yield node
+
+
 class _Reader:
     def __init__(self, scanner: Scanner, page: markdown.Page | None) -> None:
         self.scanner, self._page = scanner, page
@@ -81,7 +93,7 @@ class _Reader:
             else:
                 flat += self._list(run, label or inherited or self._kind_of(run))
         nodes: list[Node] = []
-        for listed, alike in groupby(flat, lambda node: node.kind == INGREDIENT):
+        for listed, alike in groupby(_with_steps(flat), lambda node: node.kind == INGREDIENT):
             members = list(alike)
             nodes += [ingredients(members)] if listed else members
         return nodes
@@ -180,5 +192,6 @@ class _Reader:
                 stray = numbers[n + 1 : n + 2] == [count + 1]
                 fields[n]["number" if stray else "jump"] = number
                 count = count if stray else number
-        self._counts[kind] = count
+        if numbers:
+            self._counts[kind] = count
         return fields

@@ -111,8 +111,9 @@ class _Deck:
             return self._settings((cut.span[0], cut.span[0] + len(cut.text))) or [opaque(cut.text, cut.span)]
         if cut.kind != OPEN:
             return [Node(cut.kind, span=cut.span, weight=0.1)]
-        names = _ATTRIBUTE.findall(cut.text if cut.text.startswith("{") else f".{cut.text}")
-        value = " ".join(sorted(names) if cut.text.startswith("{") else names).replace('"', "").replace("'", "")
+        braced = cut.text.startswith("{") and cut.text.endswith("}")
+        names = sorted(_ATTRIBUTE.findall(cut.text)) if braced else f".{cut.text}".split()
+        value = " ".join(names).replace("'", '"')
         return [Node("div", {VALUE: value}, span=cut.span, spans={VALUE: cut.span}, weight=0.1)]
 
     def _slides(self, blocks: list[Node]) -> Iterator[Node]:

@@ -55,7 +55,8 @@ class Lifted:
             self._remark_settings(start)
         for line, at in self._lines():
             self._line(line, at)
-        pieces, done = [], 0
+        pieces: list[str] = []
+        done = 0
         for at, blank in self._blanks:
             pieces += (self._text[done:at], blank)
             done = at + len(blank)

@@ -117,3 +117,10 @@ def test_invariants():
 @pytest.mark.parametrize("name", [LINES, MARKED, SEED])
 def test_detection_by_content(name):
     assert detect(kit.text(name).encode("cp1252")) == "earncall"
+
+
+@pytest.mark.parametrize(
+    ("find", "replace"), [("Roux** [", "Roux* ["), ("09:10]", "09:10"), ("- **Ivo Marsh**", "- Ivo Marsh")]
+)
+def test_the_marks_of_a_label_count(find, replace):
+    kit.one(MARKED, find, replace, "minor")

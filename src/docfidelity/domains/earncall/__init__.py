@@ -44,7 +44,8 @@ def _grade(found: Difference) -> Severity | None:
 
 def _validate(root: Node) -> Iterator[Breach]:
     listed = {node.fields["name"].casefold() for node in root.walk(PARTICIPANT)}
-    strangers, last = set(), ""
+    strangers: set[str] = set()
+    last = ""
     for turn in root.walk(TURN):
         speaker, time = turn.fields["speaker"], turn.fields["time"]
         if listed and speaker.casefold() not in listed | strangers and not _UNNAMED.match(speaker):
@@ -60,7 +61,7 @@ DOMAIN = Format(
     read,
     critical={"turn.speaker", "cell:moved"},
     major={*markdown.MAJOR, TURN, PARTICIPANT, "participants", "paragraph"},
-    minor={*markdown.MINOR, "turn.time", "turn.end_time", "turn.style", "turn.count"},
+    minor={*markdown.MINOR, "turn.time", "turn.end_time", "*.style", "turn.count"},
     grade=_grade,
     sniff=_sniff,
     align=reflow.align,

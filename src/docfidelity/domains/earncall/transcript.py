@@ -91,6 +91,7 @@ class _Transcript:
             spans = group_spans(head.found)
             fields = {
                 "name": spelled(head.found["name"]),
+                "style": _style(head.found),
                 "role": self._words(spans["role"]) if "role" in spans else None,
             }
             return [
@@ -116,7 +117,7 @@ class _Transcript:
             "end_time": _clock(found["early"]) if found["early"] and found["time"] else None,
             "side": found["side"],
             "count": found.groupdict().get("count"),
-            "style": ((found["hashes"] or "").strip() + found["bold"].replace("_", "*")) or None,
+            "style": _style(found, (found["hashes"] or "").strip()),
         }
         spans |= {name: head.span for name in fields if name not in spans}
         blocks = self._blocks(head.span[1], end, spoken=True)
@@ -125,6 +126,13 @@ class _Transcript:
         )
         span = head.span[0], (_cover(blocks[:size]) or head.span)[1]
         return [Node(TURN, fields, blocks[:size], span, spans, weight=0 if size else 0.1), *blocks[size:]]
+
+
+def _style(found: re.Match[str], hashes: str = "") -> str | None:
+    """Return the marks of a label: its emphasis, and any bracket that lacks its partner."""
+    label = found[0].removeprefix(found.groupdict().get("bullet") or "")
+    stray = "".join(pair for pair in ("()", "[]") if label.count(pair[0]) != label.count(pair[1]))
+    return hashes + "*" * (label.count("*") + label.count("_")) + stray or None
 
 
 def _cover(nodes: list[Node]) -> Range | None:

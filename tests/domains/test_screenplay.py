@@ -7,7 +7,7 @@ from kit import Kit
 from docfidelity import detect, parse
 
 kit = Kit("screenplay")
-test_contract = kit.contract()
+test_contract = kit.contract(edits=10)
 ATTIC, PRINTED, PIER, FILM = "attic.txt", "printed.txt", "pier.fdx", "lost-property.fountain"
 
 
@@ -86,6 +86,11 @@ def test_one_change(name, find, replace, severity):
 
 def test_a_blank_line_turns_a_speech_into_action():
     assert "critical" in {change.severity for change in kit.edit(FILM, "PIA\nThat isn't", "PIA\n\nThat isn't").changes}
+
+
+def test_a_shooting_script_numbers_its_scenes_in_the_margins():
+    text = "    12A   INT. KITCHEN - DAY   12A\n\n          ANN\n     Who made this?\n"
+    assert len(list(parse(text, name="script.txt").root.walk("heading", "speech"))) == 2
 
 
 def test_a_lost_scene_is_one_change():

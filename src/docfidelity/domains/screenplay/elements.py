@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from docfidelity.core import VALUE, Node, Range, group_spans
@@ -13,18 +13,24 @@ from docfidelity.readers.words import Words, bare
 
 SPEECH, DIRECTION, CHARACTER = "speech", "direction", "character"
 
+_Spans = dict[str, Range] | Callable[[], dict[str, Range]]
+_LONGEST_CUE = 200
 _CLOSERS = {"(": ")", "[": "]"}
 _CUE = re.compile(r"(?P<speaker>[^(^]*[^(^\s])\s*+(?P<extension>\(.*\))?\s*+(?P<dual>\^)?")
 
 
-def cue(text: str, start: int | None) -> tuple[dict[str, Any], dict[str, Range]]:
-    """Return the fields of a cue such as `MARA (V.O.) ^`, and their places if its own is known."""
-    found = _CUE.fullmatch(text) if len(text) < 200 else None
+def cue(text: str) -> dict[str, Any]:
+    """Return the fields of a cue such as `MARA (V.O.) ^`."""
+    found = _CUE.fullmatch(text) if len(text) < _LONGEST_CUE else None
     if found is None:
-        return {"speaker": spelled(text)}, {}
+        return {"speaker": spelled(text)}
     extension = found["extension"] and re.sub(r" ?([()]) ?", r"\1", spelled(found["extension"]))
-    fields = {"speaker": spelled(found["speaker"]), "extension": extension, "dual": True if found["dual"] else None}
-    return fields, {} if start is None else group_spans(found, start)
+    return {"speaker": spelled(found["speaker"]), "extension": extension, "dual": True if found["dual"] else None}
+
+
+def cue_spans(text: str, start: int) -> dict[str, Range]:
+    found = _CUE.fullmatch(text) if len(text) < _LONGEST_CUE else None
+    return group_spans(found, start) if found else {}
 
 
 def scene_heading(words: Words, span: Range, **fields: Any) -> Node:
@@ -36,7 +42,7 @@ def passage(kind: str, words: Words, span: Range, **fields: Any) -> Node:
     return Node(kind, fields, sentences, span, weight=0 if sentences else 0.1)
 
 
-def speech(fields: dict[str, Any], spans: dict[str, Range], parts: Sequence[Node], span: Range) -> Node:
+def speech(fields: dict[str, Any], spans: _Spans, parts: Sequence[Node], span: Range) -> Node:
     return Node(SPEECH, fields, parts, span, spans, weight=0 if parts else 1)
 
 

@@ -71,7 +71,7 @@ class _Script:
         span, kind = xml.span(element), element.get("Type", "")
         runs = list(filter(_is_run, element))
         words = self._words(runs)
-        fields: dict[str, Any] = {f"@{name}": value for name, value in element.items() if name != "Type"}
+        fields: dict[str, Any] = {f"@{name!s}": value for name, value in element.items() if name != "Type"}
         spans = {f"@{name}": place for name, place in xml.attribute_spans(element).items()}
         if kind == "Scene Heading":
             node = scene_heading(words, span, number=fields.pop("@Number", None), **fields)
@@ -79,7 +79,7 @@ class _Script:
         elif kind == "Character":
             text = "".join(run.text or "" for run in runs).strip()
             styles = tuple(sorted({_marks(run) for run in runs if (run.text or "").strip()} - {""}))
-            node = speech({**cue(text, None)[0], "style": styles or None, **fields}, {}, [], span)
+            node = speech({**cue(text), "style": styles or None, **fields}, {}, [], span)
             spans |= dict.fromkeys(("speaker", "extension", "dual"), words.span or span)
         elif kind == "Parenthetical":
             node = Node(DIRECTION, {VALUE: words, **fields}, span=span)
@@ -125,4 +125,4 @@ def _is_run(element: Element) -> bool:
 
 def _marks(run: Element) -> str:
     styles = sorted(_STYLES.get(style, style) for style in run.get("Style", "").split("+"))
-    return "".join(styles) + "".join(f"[{name}={value}]" for name, value in sorted(run.items()) if name != "Style")
+    return "".join(styles) + "".join(f"[{name!s}={value!s}]" for name, value in sorted(run.items()) if name != "Style")

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from docfidelity.core import FREE, VALUE, Node, Range, Severity, Source, squeeze
-from docfidelity.domains.screenplay.elements import DIRECTION, cue, passage, scene_heading, speech
+from docfidelity.domains.screenplay.elements import DIRECTION, cue, cue_spans, passage, scene_heading, speech
 from docfidelity.readers.markdown.outline import HEADING, sections
 from docfidelity.readers.words import Atom, Prose, Words
 
-SLUG = r"(?i:int\.?/ext|ext\.?/int|int|ext|est|i/e)[. ]"
+_PLACE = r"(?i:int\.?/ext|ext\.?/int|int|ext|est|i/e)[. ]"
 TITLE_KEY = r"(?i:title|credit|authors?|source|draft date|date|contact|copyright|notes|revision):"
 
 _PROSE = Prose(emphasis=True, underline=True)
@@ -19,9 +20,10 @@ _HIDDEN = re.compile(
     r"/\*(?P<boneyard>(?:[^*/]++|\*(?!/)|/(?!\*))*+)\*/"
     r"|\[\[(?P<note>(?:[^\[\]\n]++|\n(?!\n)|\](?!\])|\[(?!\[))*+)\]\]"
 )
-_SLUG = re.compile(rf"{SLUG}|\.(?=[^\W_])")
+_SLUG = re.compile(rf"(?:\d{{1,4}}[A-Z]?\.?[ \t]++(?=INT|EXT))?{_PLACE}|\.(?=[^\W_])")
 _NUMBER = re.compile(r"#([\w.-]{1,20})#$")
 _KEY = re.compile(r"([^\s:][^:]{0,40}):")
+_NOTHING = _PROSE.words("", 0)
 _LONGEST_CUE = 120
 
 
@@ -175,7 +177,8 @@ def _speech(head: _Line, lines: list[_Line]) -> Node:
             said.append(lines[n])
         n += max(size, 1)
     parts += _words(said).sentences()
-    return speech(*cue(name.text, name.start), parts, (head.start, (lines or [head])[-1].end))
+    span = head.start, (lines or [head])[-1].end
+    return speech(cue(name.text), partial(cue_spans, name.text, name.start), parts, span)
 
 
 def _parenthetical(lines: list[_Line], n: int) -> int:
@@ -189,11 +192,12 @@ def _parenthetical(lines: list[_Line], n: int) -> int:
 
 def _words(lines: Sequence[_Line], *, indented: bool = False) -> Words:
     """Fountain keeps each line end, and the indentation of action, so each is a token."""
-    parts = [_PROSE.words("", 0)]
+    parts = []
     for n, line in enumerate(lines):
         indent = line.indent if indented else 0
         if n or indent:
             mark = "↵" * bool(n) + "·" * indent
             parts.append(Words([Atom("break", mark)], (lines[n - 1].end if n else line.start, line.start), _PROSE))
         parts.append(_PROSE.words(line.text, line.start))
-    return parts[1] if len(parts) == 2 else parts[0].joined(*parts[1:])
+    first, *rest = parts or [_NOTHING]
+    return first.joined(*rest) if rest else first

@@ -1,0 +1,38 @@
+"""Lists of offers, such as dishes or jobs, which people keep as text, as Markdown, as a table or as JSON.
+
+A domain says in a `Schema` what its labels mean. Tables and JSON are then read here, and the domain reads the prose.
+"""
+
+from docfidelity.readers.listings.schema import Schema, label_role, members, merged, thousands, words_of
+from docfidelity.readers.listings.structured import (
+    TABLE,
+    fold_headers,
+    layout_of,
+    read_csv,
+    read_data,
+    reshaped,
+    table_of,
+    titles_of,
+)
+from docfidelity.readers.listings.text import BULLET, is_rule, same_lines, text_root
+
+__all__ = [
+    "BULLET",
+    "TABLE",
+    "Schema",
+    "fold_headers",
+    "is_rule",
+    "label_role",
+    "layout_of",
+    "members",
+    "merged",
+    "read_csv",
+    "read_data",
+    "reshaped",
+    "same_lines",
+    "table_of",
+    "text_root",
+    "thousands",
+    "titles_of",
+    "words_of",
+]

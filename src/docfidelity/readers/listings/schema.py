@@ -1,0 +1,87 @@
+"""What a domain knows of its labels, and the values that such domains share."""
+
+from __future__ import annotations
+
+import re
+import sys
+from array import array
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from decimal import Decimal
+from functools import lru_cache
+from typing import Any
+
+import attrs
+
+from docfidelity.core import VALUE, Node, Value, squeeze
+from docfidelity.readers.quantities import Amount
+from docfidelity.readers.words import SENTENCE, Prose, Words
+
+_MEMBER = re.compile(r"(?:[^,;|·•(]++|\([^()]*+\)|\()++")
+_MOST_WORDS = 5  # in a member of a set; more make it prose, whose order counts
+
+
+@attrs.frozen(kw_only=True)
+class Schema:
+    record: str
+    """The kind of a row or of a JSON object that is one entry."""
+    prose: Prose
+    role: Callable[[str], str]
+    """What a label, a column or a property stands for, or nothing."""
+    value: Callable[[str, Words], Value]
+    """Reads the words under a role."""
+    key: Callable[[Sequence[str]], tuple[str, ...]]
+    """Chooses the labels that identify an entry."""
+    is_record: Callable[[Node], bool]
+    """Whether a JSON object is one entry."""
+    sets: Collection[str]
+    """The roles whose JSON lists have no order."""
+    ordered: bool
+    """Whether the order of the entries always counts."""
+
+
+def label_role(patterns: Mapping[str, str]) -> Callable[[str], str]:
+    """Return a function that finds the first role whose pattern is in a label, read as lower-case words."""
+    compiled = [(role, re.compile(rf"\b(?:{pattern})\b")) for role, pattern in patterns.items()]
+
+    @lru_cache(maxsize=2048)
+    def role(label: str) -> str:
+        text = squeeze(re.sub(r"(?<=[a-z])(?=[A-Z])|[_.*-]", " ", label[:80])).lower()
+        return next((name for name, pattern in compiled if pattern.search(text)), "")
+
+    return role
+
+
+def merged(words: Words, runs: Iterable[tuple[int, int, Any]]) -> Words:
+    """Return the words with one token for each run, given in order as its start, its end and that token."""
+    items: list[Any] = []
+    edges, done = array("q"), 0
+    for start, end, token in runs:
+        items += (*words.items[done:start], token)
+        edges.extend((*words.edges[2 * done : 2 * start + 1], words.edges[2 * end - 1]))
+        done = end
+    if not done:
+        return words
+    edges.extend(words.edges[2 * done :])
+    return Words((*items, *words.items[done:]), edges, words.prose, words.located)
+
+
+def words_of(nodes: Iterable[Node]) -> Words | None:
+    """Return the sentences among some nodes as one run."""
+    parts = [node.fields[VALUE] for node in nodes if node.kind == SENTENCE]
+    return parts[0].joined(*parts[1:]) if parts[1:] else next(iter(parts), None)
+
+
+def members(words: Words) -> frozenset[str] | Words:
+    """Read a list such as `A,C,G` or `[sql, c++]` as a set. Prose, links and sums come back unchanged."""
+    if not all(type(item) is str for item in words.items):
+        return words
+    text = str(words)
+    text = text[1:-1] if text[:1] + text[-1:] == "[]" and "[" not in text[1:] else text
+    found = [sys.intern(member) for part in _MEMBER.findall(text) if (member := part.strip(" '\""))]
+    return frozenset(found) if found and all(member.count(" ") < _MOST_WORDS for member in found) else words
+
+
+def thousands(value: Amount) -> Amount:
+    """Read the point in `60.000 €` as grouping: no sum has three decimals, and it must not equal `60 €`."""
+    grouped = isinstance(value, Decimal) and value.as_tuple().exponent == -3 and 1 <= value < 1000
+    return Decimal(int(value * 1000)) if grouped else value

@@ -1,0 +1,185 @@
+"""Entries in a CSV file, a Markdown table or JSON. Every column and property is kept, under its own name."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from functools import cache, partial
+from itertools import islice
+
+from docfidelity.core import FREE, VALUE, Difference, Node, Range, Source, Value, squeeze
+from docfidelity.readers import data
+from docfidelity.readers.json import read_json
+from docfidelity.readers.listings.schema import Schema
+from docfidelity.readers.quantities import amount, money
+from docfidelity.readers.tables import SEPARATORS, column_names, read_table, widened
+from docfidelity.readers.words import Words
+
+TABLE = "table"
+_JSON = re.compile(r'\s*+(?:\[\s*+)?\{\s*+["}]')
+_MARKDOWN = re.compile(r"(?m)^#{1,6} \S|^ *\|? *:?-{3,}:? *\||\A---\n\w+:|^(?:[-*] )?\*\*\w[^*\n]*\*\*")
+_FRAMED = re.compile(r"(?m)^ *[-=]{2,} \w.* [-=]{2,} *$")
+_SCHEMA_ORG = re.compile(r"^https?://schema\.org/(?=\w)")
+_MOST_TITLES = 8  # rows above a header
+
+
+def layout_of(source: Source, schema: Schema) -> str:
+    """Return "json", "csv", "markdown" or "text"."""
+    if source.suffix in (".json", ".jsonld", ".jsonl", ".ndjson") or _JSON.match(source.head):
+        return "json"
+    if source.suffix in (".md", ".markdown"):
+        return "markdown"
+    if source.suffix in (".csv", ".tsv"):
+        return "csv"
+    if _MARKDOWN.search(source.head) and not _FRAMED.search(source.head):
+        return "markdown"
+    titles = titles_of(source, schema, 1)
+    return "csv" if len({schema.role(title) for title in titles} - {""}) > 1 else "text"
+
+
+def titles_of(source: Source, schema: Schema, rows: int = _MOST_TITLES) -> list[str]:
+    """Return the cells of the line near the top that looks most like a header. Quotes are not heeded."""
+    lines = islice(filter(str.strip, source.head.split("\n")), rows)
+    cuts = [[cell.strip(' "') for cell in line.split(mark)] for line in lines for mark in SEPARATORS if mark in line]
+    return max((cells for cells in cuts if _known(cells, schema)), key=lambda cells: _known(cells, schema), default=[])
+
+
+def _known(cells: Sequence[str], schema: Schema) -> int:
+    """Count the cells that are known labels. A row with a sum or a sentence in it is no header."""
+    if any(money(cell) or amount(cell) is not None or len(cell) > 60 or ": " in cell for cell in cells):
+        return 0
+    return sum(bool(schema.role(cell)) for cell in cells)
+
+
+def read_csv(source: Source, schema: Schema) -> Node:
+    table = read_table(source)
+    rows = [row for row in table.rows if any(map(str.strip, row.cells))]
+    filled = [[cell for cell in row.cells if cell.strip()] for row in rows[:_MOST_TITLES]]
+    at = next((n for n, cells in enumerate(filled) if len(cells) > 1 and _known(cells, schema)), None)
+    if at is None and filled and len(filled[0]) > 1 and not any(map(str.isdigit, "".join(filled[0]))):
+        at = 0
+    above, body = ([], rows) if at is None else (rows[:at], rows[at + 1 :])
+    names = [] if at is None else column_names(rows[at].cells)
+    children = [
+        Node("text", {VALUE: schema.prose.words(" | ".join(filter(str.strip, row.cells)))}, span=row.span)
+        for row in above
+    ]
+    read = cache(lambda role, text: schema.value(role, schema.prose.words(text)))
+    entries = []
+    for row in body:
+        cells = zip(widened(names, len(row.cells)), row.cells, strict=False)
+        fields = {name: read(schema.role(name), cell) for name, cell in cells if cell.strip()}
+        entries.append(Node(schema.record, fields, (), row.span, partial(table.field_spans, row, names)))
+    if rows:
+        titled = [] if at is None else [name for name, cell in zip(names, rows[at].cells, strict=True) if cell.strip()]
+        header = None if at is None else _header(titled, rows[at].span)
+        children.append(_table(names, header, entries, (rows[at or 0].start, rows[-1].end), schema))
+    return Node("document", children=children, span=(0, len(source.text)), weight=0)
+
+
+def table_of(block: Node, schema: Schema) -> Node:
+    """Turn a table of the Markdown reader into entries."""
+    head, *body = block.children
+    titles: list[Words] = [cell.fields[VALUE] for cell in head.children]
+    names = column_names(map(str, titles))
+    entries = []
+    for row in body:
+        cells = dict(zip(widened(names, len(row.children)), row.children, strict=False))
+        fields = {
+            name: schema.value(schema.role(name), words)
+            for name, cell in cells.items()
+            if (words := cell.fields[VALUE]).items
+        }
+        entries.append(Node(schema.record, fields, (), row.span, partial(_cell_spans, cells)))
+    node = _table(names, _header(titles, head.span), entries, block.span, schema)
+    aligned = frozenset(pair for pair in zip(names, block.fields["align"] or (), strict=False) if pair[1] != "none")
+    node.fields, node.spans = {"align": aligned or None}, block.spans
+    return node
+
+
+def _cell_spans(cells: Mapping[str, Node]) -> dict[str, Range]:
+    return {name: cell.span for name, cell in cells.items() if cell.span}
+
+
+def _header(titles: Sequence[Value], span: Range | None) -> Node:
+    return Node("header", {"columns": frozenset(titles)}, (), span, {"columns": span} if span else None, lane=FREE)
+
+
+def _table(names: list[str], header: Node | None, entries: list[Node], span: Range | None, schema: Schema) -> Node:
+    key = schema.key(names)
+    # A row that is only a heading, or that leaves its name or section to the row above, gives the order a meaning.
+    needed = [*key[:1], *(name for name in names if schema.role(name) == "section")]
+    ordered = schema.ordered or any(
+        len(entry.fields) < 2 or not all(name in entry.fields for name in needed) for entry in entries
+    )
+    for entry in entries:
+        entry.key = key or None
+    children = [header, *entries] if header else entries
+    return Node(TABLE, {}, children, span, weight=0, ordered=ordered, meta=(names, header))
+
+
+def fold_headers(differences: list[Difference]) -> list[Difference]:
+    """Tell what a header did to the rows below it as one change, at the header."""
+    groups: dict[Hashable, list[Difference]] = {}
+    for found in differences:
+        key: Hashable = found
+        old, new = found.old.parent, found.new.parent
+        if found.field and old and new and old.kind == new.kind == TABLE and old.meta and new.meta:
+            (before, head), (after, new_head) = old.meta, new.meta
+            if head and new_head and before != after:
+                if _text(found.old.source, found.old.node) == _text(found.new.source, found.new.node):
+                    key = head
+                    found.old, found.new = found.old._replace(span=head.span), found.new._replace(span=new_head.span)
+                elif found.node is head or (found.field in before) != (found.field in after):
+                    key = head
+        groups.setdefault(key, []).append(found)
+    leaders = ((min(group, key=lambda found: found.node.kind != "header"), group) for group in groups.values())
+    return [leader.absorb(group) for leader, group in leaders]
+
+
+def _text(source: Source, node: Node | None) -> str:
+    return squeeze(source.text[slice(*node.span)]) if node and node.span else ""
+
+
+def read_data(source: Source, schema: Schema) -> Node:
+    root = read_json(source, several=True)
+    if root.kind == data.SCALAR:
+        return root
+    several = root.kind != data.OBJECT
+    entries = [root] if not several and schema.is_record(root) else root.children
+    named = [node.replace(name=data.ITEM) if node is root else node for node in entries]
+    children = [part for node in named for part in reshaped(node, schema, listed=several)]
+    return Node("document", children=children, span=(0, len(source.text)), weight=0, ordered=False)
+
+
+def reshaped(node: Node, schema: Schema, *, listed: bool = False, weight: float = 1, role: str = "") -> Iterator[Node]:
+    """Yield a JSON member as JSON-LD has it: each value of a list is the property once more."""
+    name = node.name or ""
+    role = schema.role(name) or (role if listed or name in ("value", "@value") else "")
+    if node.kind == data.ARRAY and node.children and not listed:
+        for item in node.children:
+            yield from reshaped(item.replace(name=name), schema, listed=True, weight=weight, role=role)
+        return
+    lane: Hashable = FREE if role in schema.sets else ("property", name)
+    if node.kind == data.SCALAR:
+        value = _scalar(node.fields[VALUE], role, schema)
+        yield Node(node.kind, {**node.fields, VALUE: value}, (), node.span, node.spans, None, name, weight, lane=lane)
+    elif node.kind in (data.OBJECT, data.ARRAY) and node.children:
+        entry = node.kind == data.OBJECT and schema.is_record(node)
+        inner = partial(reshaped, schema=schema, listed=node.kind == data.ARRAY, weight=weight * (not entry), role=role)
+        children = [part for child in node.children for part in inner(child)]
+        labels = [child.label for child in children if child.kind == data.SCALAR]
+        key = schema.key(labels) if entry else ("name",) if "name" in labels else None
+        lane = FREE if entry and not schema.ordered else lane
+        yield node.replace(
+            kind=schema.record if entry else node.kind, children=children, key=key, weight=float(entry), lane=lane
+        )
+    else:
+        yield node
+
+
+def _scalar(value: Value, role: str, schema: Schema) -> Value:
+    if type(value) is not str or not value.strip():
+        return value
+    text = _SCHEMA_ORG.sub("", value)
+    return text if "://" in text and " " not in text else schema.value(role, schema.prose.words(text))

@@ -1,0 +1,162 @@
+"""Job boards: plain text, Markdown, CSV, JSON and schema.org JSON-LD.
+
+A posting is its labelled fields, whatever their labels, and its description. The order of fields, columns and skills,
+blank lines, alignment, and the spelling of pay and of unambiguous dates carry no meaning. Text that is no field is
+compared word by word, so nothing is dropped, and only broken JSON or CSV quoting is unreadable.
+"""
+
+from __future__ import annotations
+
+import datetime
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Any
+
+from docfidelity.core import VALUE, Breach, Difference, Format, Node, Severity, Source, Tokens, show
+from docfidelity.domains.jobboard.layouts import FIELD, POSTING, read_markdown, read_text
+from docfidelity.domains.jobboard.vocabulary import PROSE, SCHEMA, Pay, role
+from docfidelity.readers import listings, markdown, reflow
+from docfidelity.readers.times import Instant
+
+_LABELS = re.compile(r"(?m)^[-*• \t]*+\"?([A-Za-z][A-Za-z_ ]{1,24})[*\"]*+:")
+_KEYS = re.compile(r'"([A-Za-z_]{2,24})"\s*:')
+_TABLE_HEAD = re.compile(r"(?m)^([^|\n]*+\|.*+)\n[ |:]*+---")
+_JOBS = re.compile(r"(?i)\b(?:jobs?|vacanc|hiring|openings|internship|postings?|apply|(?:full|part).time)")
+_PERSON = re.compile(
+    r"(?i)^(?:(?:first|last|full|employee|candidate|applicant).?)?name$|employee|gender|birth|hire.?date|^age$"
+)
+_OF_A_JOB = re.compile(r"(?i)job|responsibilit|qualification|employment|apply|posted")
+
+
+def _read(source: Source) -> Node:
+    layout = listings.layout_of(source, SCHEMA)
+    if layout in ("json", "csv"):
+        return (listings.read_data if layout == "json" else listings.read_csv)(source, SCHEMA)
+    return read_markdown(source) if layout == "markdown" else read_text(source)
+
+
+def _sniff(source: Source) -> float:
+    head, layout = source.head, listings.layout_of(source, SCHEMA)
+    if layout == "json" and re.search(r'"@type"\s*:\s*"JobPosting"', head):
+        return 0.9
+    if layout in ("json", "csv"):
+        labels = _KEYS.findall(head) if layout == "json" else listings.titles_of(source, SCHEMA)
+        roles = set(map(role, labels))
+        staff = layout == "csv" and any(map(_PERSON.search, labels))
+        jobs = any(map(_OF_A_JOB.search, labels)) or {"company", "pay"} <= roles
+        return (
+            0.7 if {"title", "company"} <= roles and roles & {"pay", "skills", "location"} and jobs and not staff else 0
+        )
+    labels = _LABELS.findall(head) + [cell.strip() for row in _TABLE_HEAD.findall(head) for cell in row.split("|")]
+    roles = set(map(role, labels)) & {
+        "company",
+        "pay",
+        "location",
+        "title",
+        "type",
+        "skills",
+        "posted",
+        "closes",
+        "apply",
+    }
+    likely = len(roles) >= 3 and roles & {"company", "pay"} and (_JOBS.search(head) or {"company", "pay"} <= roles)
+    return 0.7 if likely and source.suffix in ("", ".txt", ".md", ".markdown") else 0
+
+
+def _roles(found: Difference) -> list[str]:
+    """Return the roles of the field and of the labels above it, within its posting."""
+    labels = [found.field or ""] if found.node.kind == POSTING else []
+    for place in found.place.lineage():
+        if place.node.kind == POSTING:
+            break
+        labels.append(place.node.name or "")
+    return list(filter(None, map(role, labels)))
+
+
+def _grade(found: Difference) -> Severity | None:
+    node, field = found.node, found.field
+    if node.kind == POSTING and field is None:
+        if found.kind != "moved":
+            return Severity.MAJOR if found.renamed else Severity.CRITICAL
+        # Such a mark stands for the cell above it.
+        rows = found.old.parent.children if found.old.parent and found.old.parent.kind == listings.TABLE else ()
+        return Severity.MAJOR if found.destination or any(map(_has_ditto, rows)) else Severity.MINOR
+    roles = _roles(found)
+    if "pay" in roles:
+        return Severity.CRITICAL
+    if field == "depth" or (node.kind != POSTING and field in ("level", "align", "place", "restart")):
+        return Severity.MINOR
+    if node.kind in ("rule", "definition", "comment"):
+        return Severity.MINOR
+    if field is None and found.kind != "moved" and not found.renamed:
+        # Lost or invented whole: as grave as the gravest thing in it.
+        inside = list(node.walk())
+        words = [item for one in inside if isinstance(value := one.fields.get(VALUE), Tokens) for item in value.items]
+        grave = any(one.kind == POSTING or role(one.name or "") == "pay" for one in inside)
+        return Severity.CRITICAL if grave or PROSE.grade(words, ()) is Severity.CRITICAL else Severity.MAJOR
+    if found.suggested and (
+        found.suggested is Severity.CRITICAL or roles[:1] == ["description"] or node.kind == "sentence"
+    ):
+        return found.suggested
+    return Severity.MAJOR
+
+
+def _has_ditto(row: Node) -> bool:
+    return any(isinstance(value, Tokens) and value.items in (("↳",), ('"',), ("〃",)) for value in row.fields.values())
+
+
+def _align(old: Node, new: Node) -> tuple[Node, Node]:
+    return (old, old) if listings.same_lines(old, new) else reflow.align(old, new)
+
+
+def _facts(posting: Node) -> Iterator[tuple[str, Any, Node]]:
+    """Yield each label of a posting with its value. A JSON `value` stands under the label above it."""
+    yield from ((name, value, posting) for name, value in posting.fields.items())
+    for node in posting.walk():
+        for child in node.children:
+            if child.name and (value := child.fields.get(VALUE)) is not None:
+                yield node.label if child.name == "value" else child.name, value, child
+
+
+def _validate(root: Node) -> Iterator[Breach]:
+    postings, ids = list(root.walk(POSTING)), set()
+    for posting in postings:
+        facts: dict[str, Any] = {}
+        for label, value, node in _facts(posting):
+            kind = role(label)
+            bound = re.search(r"(?i)min|max|from|to\b", label) if kind == "pay" and isinstance(value, Decimal) else None
+            facts.setdefault({"min": "low", "from": "low"}.get(bound[0].lower(), "high") if bound else kind, value)
+            for pay in value.items if kind == "pay" and isinstance(value, Tokens) else ():
+                if type(pay) is Pay and pay.high is not None and pay.low > pay.high:
+                    yield Breach("pay-range-rises", f"the pay {pay} starts above its end", node)
+        if facts.keys() >= {"low", "high"} and facts["low"] > facts["high"] > 0:
+            yield Breach("pay-range-rises", f"the pay {facts['low']}-{facts['high']} starts above its end", posting)
+        dates = [
+            str(value)[:10]
+            for kind in ("posted", "closes")
+            if isinstance(value := facts.get(kind), datetime.date | Instant)
+        ]
+        if len(dates) == 2 and dates[1] < dates[0]:
+            yield Breach("closes-after-posted", f"a posting of {dates[0]} closes on {dates[1]}", posting)
+        if "id" in facts:
+            if (name := show(facts["id"])) in ids:
+                yield Breach("id-is-unique", f"two postings have the id {name}", posting)
+            ids.add(name)
+    for node in root.walk(FIELD) if postings else ():
+        counted = role(node.label) == "total" and (stated := show(node.fields.get(VALUE))).isdecimal()
+        if counted and stated.lstrip("0") != str(len(postings)):
+            yield Breach(
+                "total-matches", f"the total is {stated}, for {len(postings)} postings", node, warning=True, about=()
+            )
+
+
+DOMAIN = Format(
+    "jobboard",
+    _read,
+    grade=_grade,
+    review=lambda differences: markdown.review(listings.fold_headers(differences)),
+    sniff=_sniff,
+    validate=_validate,
+    align=_align,
+)

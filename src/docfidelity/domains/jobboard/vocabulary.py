@@ -1,0 +1,180 @@
+"""The labels and the values of a posting: pay, dates and sets."""
+
+from __future__ import annotations
+
+import datetime
+import re
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from docfidelity.core import Node, Severity, Value, day, show
+from docfidelity.readers.listings import Schema, label_role, members, merged, thousands
+from docfidelity.readers.quantities import MONEY, Amount, Quantity, amount
+from docfidelity.readers.times import instant
+from docfidelity.readers.words import Prose, Styled, Words, bare
+
+role = label_role(
+    {
+        "pay": "salary|salaries|pay|wages?|compensation|remuneration|stipend|(?:day|daily|hourly) rate|^rate|currency"
+        "|(?:min|max) (?:value|amount)|unit text|gehalt|vergütung|salaire|salario",
+        "closes": "closes|closing|deadline|expires?|expiry|valid through|apply by|bewerbungsfrist",
+        "posted": "posted|published|posting date|^date$|veröffentlicht",
+        "date": "date|starts?|updated",
+        "total": "^total|(?:listings|jobs|postings|openings|positions) (?:total|count)",
+        "id": "^(?:(?:job|posting|req|requisition|vacancy) )?(?:id|ref|reference|number|no|code)$|^identifier",
+        "company": "company|employer|organi[sz]ation|firma|unternehmen|arbeitgeber|entreprise|empresa",
+        "location": "locations?|city|region|country|locality|address|remote|based|ort|standort|lieu",
+        "title": "title|^role$|^position$|^job$|^vacancy$|stelle|poste|puesto",
+        "type": "^(?:(?:job|work|contract|position) )?type$|employment|contract|schedule|hours",
+        "skills": "skills?|stack|technologies|tags|keywords|kenntnisse",
+        "apply": "apply|application|url|link|e ?mail|contact|bewerbung",
+        "level": "experience|level|seniority|department|team|education|travel|visa",
+        "description": "description|summary|about|responsibilities|duties|requirements?|qualifications?|benefits"
+        "|notes?",
+    }
+)
+_PERIODS = {
+    word: period
+    for period, words in {
+        "hour": "hour hr h hourly ph stunde",
+        "day": "day daily pd tag",
+        "week": "week wk weekly pw",
+        "month": "month mo mth monthly pcm monat",
+        "year": "year yr annum yearly annually annual pa jahr",
+    }.items()
+    for word in words.split()
+}
+_ALONE = {"hourly", "daily", "weekly", "monthly", "yearly", "annually", "pa", "pcm", "ph", "pd", "pw"}
+_FIGURE = re.compile(r"([0-9][0-9.,]{0,20})([kK]?)")
+_MONTHS = "january february march april may june july august september october november december"
+_NAMED_DAY = re.compile(
+    r"(?:([0-9]{1,2})(?:st|nd|rd|th|\.)? ([a-z]{3,9})\.?|([a-z]{3,9})\.? ([0-9]{1,2})(?:st|nd|rd|th)?),? ([0-9]{4})"
+)
+_NUMBERED_DAY = re.compile(r"([0-9]{1,2})([-/.])([0-9]{1,2})\2([0-9]{4})")
+
+
+class Pay(NamedTuple):
+    low: Amount
+    high: Amount | None
+    currency: str
+    period: str
+
+    def __str__(self) -> str:
+        return str(Quantity(self.low, self.currency, self.high)) + f"/{self.period}" * bool(self.period)
+
+
+class _Wording(Prose):
+    def grade(self, removed: Sequence[Any], added: Sequence[Any], context: Sequence[Any] = ()) -> Severity | None:
+        old, new = ([item for item in map(bare, side) if type(item) is Pay] for side in (removed, added))
+        return Severity.CRITICAL if old != new else super().grade(removed, added, context)
+
+
+PROSE = _Wording(notation=MONEY, wording=Severity.MINOR, numbers=Severity.MAJOR, dates=Severity.MAJOR)
+
+
+def typed(words: Words, *, figures: bool = False) -> Words:
+    """Return the words with one token for each pay. With `figures`, a number needs no currency to be one."""
+    items = [item.item if type(item) is Styled and "~" not in item.marks else item for item in words.items]
+    return merged(words, _pays(items, figures)) if figures or Quantity in map(type, items) else words
+
+
+def _pays(items: list[Any], figures: bool) -> Iterator[tuple[int, int, Pay]]:
+    done = 0
+    for at, item in enumerate(items):
+        if at < done or not (figures or type(item) is Quantity) or (low := _sum(item)) is None:
+            continue
+        period, done = _period(items, at + 1)
+        pay = Pay(low.value, None, low.unit, period)
+        top, end = _upper(items, done)
+        if high := _sum(top):
+            last, end = _period(items, end)
+            # In `£38-44k` the thousands belong to both ends.
+            scaled = low.value * 1000 if low.value * 1000 <= high.value and str(top)[-1] in "kK" else low.value
+            if period in ("", last) and (low.unit == high.unit or not (low.unit and high.unit)):
+                pay, done = Pay(scaled, high.value, low.unit or high.unit, last), end
+        yield at, done, pay
+
+
+def _upper(items: list[Any], at: int) -> tuple[Any, int]:
+    """Return the token that may end a range whose dash is at this position, and the position after it."""
+    dash, top, *_ = (*items[at : at + 2], None, None)
+    if dash in ("-", "–", "—", "to"):
+        return top, at + 2
+    # A dash that touches a bare number was read as its sign.
+    return (dash[1:], at + 1) if type(dash) is str and dash[0] == "-" else (None, at)
+
+
+def _sum(item: Any) -> Quantity | None:
+    if type(item) is Quantity:
+        return item._replace(value=thousands(item.value))
+    found = _FIGURE.fullmatch(item) if type(item) is str else None
+    value = amount(found[1]) if found else None
+    return None if found is None or value is None else Quantity(value * 1000 if found[2] else thousands(value))
+
+
+def _period(items: list[Any], at: int) -> tuple[str, int]:
+    words = [item.lower() if type(item) is str else "" for item in items[at : at + 4]]
+    if words[:3] == ["p", ".", "a"]:
+        return "year", at + 3 + (words[3:] == ["."])
+    if len(words) > 1 and words[0] in ("/", "per", "a", "an", "pro") and words[1] in _PERIODS:
+        return _PERIODS[words[1]], at + 2
+    return (_PERIODS[words[0]], at + 1) if words and words[0] in _ALONE else ("", at)
+
+
+def _date(text: str) -> datetime.date | str | None:
+    """Read a date whose day and month cannot be confused, or a time."""
+    if isinstance(value := day(text), datetime.date):
+        return value
+    if (moment := instant(text)) is not text:
+        return moment
+    if found := _NAMED_DAY.fullmatch(text.lower()):
+        months = [n for n, name in enumerate(_MONTHS.split(), 1) if name.startswith(found[2] or found[3])]
+        value = day(f"{found[5]}-{months[0]}-{found[1] or found[4]}") if months else ""
+    elif found := _NUMBERED_DAY.fullmatch(text):
+        month, number = sorted((int(found[1]), int(found[3])))
+        value = day(f"{found[4]}-{month}-{number}") if number > 12 or number == month else ""
+    return value if isinstance(value, datetime.date) else None
+
+
+def value_of(role: str, words: Words) -> Value:
+    if role in ("skills", "type"):
+        return members(typed(words))
+    if role in ("posted", "closes", "date") and all(type(item) is str for item in words.items):
+        return _date(str(words)) or words
+    words = typed(words, figures=role == "pay")
+    pay = words.items[0] if len(words.items) == 1 else None
+    # A lone figure equals the JSON number.
+    return pay.low if type(pay) is Pay and pay[1:] == (None, "", "") and isinstance(pay.low, Decimal) else words
+
+
+def key_of(labels: Sequence[str]) -> tuple[str, ...]:
+    first = {role(label): label for label in reversed(labels)}
+    return (first["id"],) if "id" in first else tuple(first[n] for n in ("company", "title", "location") if n in first)
+
+
+def is_posting(roles: set[str]) -> bool:
+    """Whether a group of labels with these roles describes a job."""
+    return bool(roles & {"company", "pay"}) or len(roles & {"id", "title", "location", "type", "skills", "apply"}) > 1
+
+
+def _is_posting(node: Node) -> bool:
+    if (kind := node.get("@type")) is not None:
+        return show(kind) == "JobPosting"
+    roles = {role(child.label) for child in node.children}
+    listing = any(
+        item.children for child in node.children if child.label in ("jobs", "postings") for item in child.children
+    )
+    return "title" in roles and is_posting(roles) and not listing
+
+
+SCHEMA = Schema(
+    record="posting",
+    prose=PROSE,
+    role=role,
+    value=value_of,
+    key=key_of,
+    is_record=_is_posting,
+    sets=("skills", "type"),
+    ordered=True,
+)

@@ -167,7 +167,9 @@ def _sites(block: Node) -> Iterator[Breach]:
 
 def _volume(block: Node) -> Iterator[Breach]:
     items = {node.name: node for node in block.children if node.kind == "item"}
-    values = [_size(items[tag].fields.get(VALUE)) if tag in items else None for tag in (*_CELL, "_cell_volume")]
+    values: list[Any] = [
+        _size(items[tag].fields.get(VALUE)) if tag in items else None for tag in (*_CELL, "_cell_volume")
+    ]
     if all(isinstance(value, Decimal) and 0 < value < 10**12 for value in values):
         a, b, c, *angles, stated = map(float, values)
         x, y, z = (math.cos(math.radians(angle)) for angle in angles)

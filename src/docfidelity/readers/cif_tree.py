@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cache, partial
 from itertools import zip_longest
-from os.path import commonprefix
 
 from docfidelity.core import (
     VALUE,
@@ -24,6 +23,7 @@ from docfidelity.core import (
     squeeze,
 )
 from docfidelity.core.fields import narrowed
+from docfidelity.core.sequences import common_ends
 from docfidelity.readers.cif import Block, Item, Literal, Loop, Parser, Row, Token, scalar, unquote
 
 NULL = ("?", ".")
@@ -63,7 +63,8 @@ class Reader:
         """Return the name of a loop, whatever the order of its columns."""
         if dotted := Counter(tag[1 : tag.index(".")] for tag in sorted(tags) if "." in tag):
             return dotted.most_common(1)[0][0]
-        return commonprefix(list(tags)).rpartition("_")[0][1:] or min(tags)[1:]
+        first = min(tags)
+        return first[: common_ends(first, max(tags))[0]].rpartition("_")[0][1:] or first[1:]
 
     def column(self, category: str, tag: str) -> str:
         return tag[len(category) + 2 :] if tag.startswith((f"_{category}.", f"_{category}_")) else tag

@@ -17,7 +17,8 @@ from docfidelity.domains.protein.pdb import read_pdb
 from docfidelity.readers import cif_tree
 
 _MACROMOLECULAR = re.compile(
-    r"(?im)^[ \t]*_(?:entry\.id|entity\w*\.|pdbx_|struct\w*\.|chem_comp\w*\.|atom_site\.(?:group_pdb|label_(?:atom|comp)_id))"
+    r"(?im)^[ \t]*_(?:entry\.id|entity\w*\.|pdbx_|struct\w*\.|chem_comp\w*\."
+    r"|atom_site\.(?:group_pdb|label_(?:atom|comp)_id))"
 )
 _ATOM = re.compile(r"(?m)^(?:ATOM  |HETATM).{24}(?:[ \d-]{4}\.\d{3}){3}")
 _OPENING = re.compile(r"(?m)^(?:HEADER {4}.{40}\d\d-[A-Z]{3}-\d\d|REMARK [ \d]{2}\d |CRYST1 |SEQRES [ \d]{2}\d )")

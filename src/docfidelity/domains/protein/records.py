@@ -37,15 +37,16 @@ _COLUMNS = {name: (kind, columns(layout)) for name, (kind, layout) in _LAYOUTS.i
 _WORDS = {"id", "entry", "space_group", "first", "last", "second", "symmetry1", "symmetry2", "comment", "rest"}
 _CONTINUED = {"TITLE", "COMPND", "SOURCE", "KEYWDS", "AUTHOR", "EXPDTA", "MDLTYP", "SPLIT", "CAVEAT"}
 _AS_TEXT = (
-    "OBSLTE SPRSDE REVDAT NUMMDL DBREF DBREF1 DBREF2 SEQADV FORMUL SITE TVECT MASTER END FTNOTE HYDBND SLTBRG LINKR USER"
-    " COMMENT"
+    "OBSLTE SPRSDE REVDAT NUMMDL DBREF DBREF1 DBREF2 SEQADV FORMUL SITE TVECT MASTER END FTNOTE HYDBND SLTBRG LINKR"
+    " USER COMMENT"
 )
+_OTHERS = "JRNL HETNAM HETSYN REMARK SEQRES MODEL ENDMDL ATOM HETATM ANISOU SIGATM SIGUIJ TER CONECT"
 KINDS = {kind for kind, _ in _LAYOUTS.values()}
 NAMES = {
     *_LAYOUTS,
     *_CONTINUED,
     *_AS_TEXT.split(),
-    *"JRNL HETNAM HETSYN REMARK SEQRES MODEL ENDMDL ATOM HETATM ANISOU SIGATM SIGUIJ TER CONECT".split(),
+    *_OTHERS.split(),
 }
 # A continued record may break after a hyphen, a comma or a semicolon, with no space.
 _WORD = re.compile(r"[^\s,;-]*[,;-]|[^\s,;-]+")

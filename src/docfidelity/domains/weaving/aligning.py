@@ -23,7 +23,7 @@ def align(old: Node, new: Node) -> tuple[Node, Node]:
         if len(olds) > 1 or len(news) > 1 or not all(isinstance(node, Packed) for node in (*olds, *news)):
             continue
         defaults = [() if name in DRAFT else first(setting(root, *PROPERTIES[name])) for root in roots]
-        a, b = (side[0].meta.values if side else {} for side in (olds, news))
+        a, b = olds[0].meta.values if olds else {}, news[0].meta.values if news else {}
         pairs = _differing(a, b, defaults, name in THREADS)
         if olds and news:
             replaced[olds[0]], replaced[news[0]] = _pruned(olds[0], news[0], pairs)
@@ -61,7 +61,7 @@ def _differing(a: dict[int, Any], b: dict[int, Any], defaults: list[Any], may_sh
 
 
 def _pruned(old: Node, new: Node, pairs: list[Pair]) -> tuple[list[Node], list[Node]]:
-    """Return two sections with only these lines, numbered as in the original, and one node for the weight of the rest."""
+    """Return two sections with only these lines, numbered as in the original, and the weight of the rest."""
     olds, news = [], []
     for i, j in pairs:
         if i is not None:

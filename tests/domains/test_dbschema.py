@@ -108,12 +108,22 @@ def test_breaks(name, find, replace, rules):
         ("CREATE TABLE a (x int);", "CREATE TABLE b (x int REFERENCES a (x));", 1),
         ("CREATE TABLE a (x int);", "CREATE INDEX i ON a (x);", 1),
         ("CREATE TABLE a (x int);", "CREATE VIEW v AS SELECT x FROM a;", 1),
+        ("CREATE TABLE a (x int);", "COMMENT ON COLUMN a.x IS 'Metres';", 1),
+        ("SET default_tablespace = fast;", "CREATE TABLE a (x int);", 1),
+        ("UPDATE a SET x = 1;", "UPDATE b SET y = (SELECT x FROM a);", 1),
         ("DROP TABLE a;", "CREATE TABLE a (x int);", 1),
         ("CREATE TABLE a (x int);", "COMMIT;", 1),
     ],
 )
 def test_order(first, second, changes):
     assert len(kit.compare(f"{first}\n{second}\n", f"{second}\n{first}\n").changes) == changes
+
+
+@pytest.mark.parametrize(("key", "changes"), [("", 0), ("REFERENCES a", 1)])
+def test_rows_follow_those_that_they_refer_to(key, changes):
+    tables = f"CREATE TABLE a (x int PRIMARY KEY);\nCREATE TABLE b (x int {key});\n"
+    first, second = "INSERT INTO a VALUES (1);\n", "INSERT INTO b VALUES (1);\n"
+    assert len(kit.compare(tables + first + second, tables + second + first).changes) == changes
 
 
 def test_an_edit_does_not_change_the_dialect():
@@ -126,6 +136,18 @@ def test_an_edit_does_not_change_the_dialect():
 def test_spaces_count_in_a_body_that_is_not_sql():
     script = "CREATE FUNCTION f() RETURNS int AS $$\nif a:\n  b()\n  c()\n$$ LANGUAGE plpython3u;"
     assert kit.compare(script, script.replace("  c()", "c()")).changes
+
+
+def test_batches_of_other_dialects():
+    script = "CREATE TABLE [dbo].[a] (x int IDENTITY(1,1))\nGO\nCREATE VIEW v AS SELECT x FROM dbo.a\nGO\n"
+    assert [node.kind for node in parse(script, domain="dbschema").root.children] == [
+        "table",
+        "statement",
+        "view",
+        "statement",
+    ]
+    script = "CREATE TABLE a (x NUMBER);\n/\nCREATE INDEX i ON a (x);\n"
+    assert [node.kind for node in parse(script, domain="dbschema").root.children] == ["table", "index"]
 
 
 def test_unreadable():

@@ -66,7 +66,7 @@ def _constraints(root: Node) -> set[tuple[object, Hashable, bool]]:
 
 def _about(constraint: Node, element: Node) -> Hashable:
     if constraint.kind == "check":
-        return constraint.get("condition")
+        return str(constraint.get("condition"))
     columns = (element.fields["name"],) if element.kind == "column" else constraint.get("columns") or ()
     return constraint.kind, *(str(name).strip('"').lower() for name in columns)
 
@@ -117,7 +117,7 @@ def _review(differences: list[Difference]) -> list[Difference]:
     if not crossed:
         return differences
     first = crossed[0]
-    message = "moved across a statement that governs it, such as BEGIN, COMMIT or USE"
+    message = "moved across a statement that governs it, such as SET, UPDATE or COMMIT"
     if first.field == EARLY:
         message = f"now comes {'before' if first.after else 'after'} {', '.join(sorted(first.after or first.before))}"
     first.absorb(crossed, message)

@@ -3,28 +3,25 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 
 MYSQL, POSTGRES, SQLITE, TSQL, STANDARD = "mysql", "postgres", "sqlite", "tsql", "standard"
 
-_SIGNS = re.compile(
-    r"(?P<mysql>\bengine ?=|\bauto_increment\b|/\*!\d|^delimiter |\bdefault charset\b|\bint(?:\(\d+\))? unsigned\b)"
-    r"|(?P<sqlite>^pragma |\bautoincrement\b|\bwithout rowid\b|\bcollate nocase\b|\bvirtual table\b|\bsqlite_)"
-    r"|(?P<postgres>\b(?:jsonb|bytea|bigserial|timestamptz|plpgsql|pg_catalog|owner to|from stdin|create extension)\b"
-    r"|['\w)]::[a-z])"
-    r"|(?P<tsql>^go *$|\[dbo\]|\bidentity ?\(\d+ ?,|\bnonclustered\b|\(max\))"
-    r"|--[^\n]*+|'[^'\n]{0,200}+'(?!:)",
-    re.MULTILINE,
-)
+# Each begins with plain text, which a search finds many times faster than a choice of words.
+_SIGNS = {
+    MYSQL: r"engine\s?= auto_increment\b /\*!\d \ndelimiter\b default\scharset\b unsigned\snot\b",
+    POSTGRES: r"jsonb\b bytea\b bigserial\b timestamptz\b plpgsql pg_catalog owner\sto\b from\sstdin ::[a-z]",
+    SQLITE: r"\npragma\s autoincrement\b without\srowid collate\snocase virtual\stable sqlite_",
+    TSQL: r"\ngo\n \[dbo\] identity\s?\(\d+, nonclustered \(max\)",
+}
 _SAMPLE = 200_000
 
-_EVERYWHERE = """all and as between by case check constraint create current_date current_time current_timestamp default
+_EVERYWHERE = """all and as between case check constraint create current_date current_time current_timestamp default
 distinct else exists false foreign from group having in into is join like limit not null on or order primary references
 select table then to true union unique when where"""
 _ALSO = {
-    MYSQL: """add alter asc change column condition database delete desc drop for groups index insert int interval key keys
-    left lines lock match option range rank read release right row rows schema set show system trigger update usage use
-    values with write""",
+    MYSQL: """add alter asc change column condition database delete desc drop for groups index insert int interval key
+    keys left lines lock match option range rank read release right row rows schema set show system trigger update usage
+    use values with write""",
     POSTGRES: "any array asc column current_user desc do end for grant left offset only right user window with",
     SQLITE: "add alter commit delete drop index insert set transaction update values",
     TSQL: "add column database desc end file index key plan public rule schema set top user values view",
@@ -47,10 +44,11 @@ TYPES[STANDARD] = {name: usual for name, usual in TYPES[POSTGRES].items() if nam
 
 def guess(text: str) -> str:
     """Go by the words that only one dialect has, and only then by the quoting, since SQLite takes every kind."""
-    sample = text[:_SAMPLE].lower()
-    if votes := Counter(found.lastgroup for found in _SIGNS.finditer(sample) if found.lastgroup):
-        return votes.most_common(1)[0][0]
+    sample = f"\n{text[:_SAMPLE].lower()}\n"
     code = re.sub(r"--.*|'[^'\n]*+'", "", sample)
+    votes = {dialect: sum(len(re.findall(sign, code)) for sign in signs.split()) for dialect, signs in _SIGNS.items()}
+    if any(votes.values()):
+        return max(votes, key=votes.__getitem__)
     if re.search(r"[\s(,]`\w+`|^#", code, re.MULTILINE) or re.search(r"\w\\'\w", sample):
         return MYSQL
     return SQLITE if re.search(r"(?:[(,]|\btable)\s*+\[[a-z]", code) else STANDARD

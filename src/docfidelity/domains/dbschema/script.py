@@ -18,7 +18,8 @@ SECTION, EARLY = "@section", "@precedes"
 """How many barriers stand before a statement, and the objects that it needs but that are created after it."""
 
 _OBJECTS = ROUTINES | {"table", "index", "view", "type", "domain", "sequence", "schema", "database", "extension"}
-_BARRIER = re.compile(r"(?i)(?:begin|start|commit|rollback|end|use|savepoint|\\c)|.*(?:search_path|foreign_key)")
+# mysqldump wraps each table in settings of its own, which move with it.
+_WRAPPER = re.compile(r"(?i)(?!.*foreign_key)(?:/\*M?!|unlock\b|set (?:@ saved_|character_set_client))")
 _SEQUENCE = {"as", "start", "increment", "minvalue", "maxvalue", "cache", "cycle", "owned", "no"}
 _TRAITS = {"immutable", "stable", "volatile", "strict"}
 
@@ -31,14 +32,17 @@ class Script(NamedTuple):
     columns: Mapping[str, tuple[str, ...]]
     """The columns of each table as it is created."""
     barriers: tuple[str, ...]
-    """The statements that no other may cross, such as COMMIT and USE."""
+    """The statements that no other may cross, such as SET, UPDATE and COMMIT."""
 
 
 def read_script(source: Source, dialect: str, columns: Mapping[str, tuple[str, ...]] | None = None) -> Node:
     """`columns` overrides the script's own, to name the values of an INSERT that lists none."""
     reader = _Reader(source, dialect, columns or {})
     nodes = list(reader.nodes())
-    _mark_early(nodes, keys_wait=dialect == SQLITE or "foreign_key_checks" in "".join(reader.barriers))
+    unchecked = "foreign_key_checks" in "".join(reader.barriers)
+    _mark_early(nodes, keys_wait=unchecked or dialect == SQLITE)
+    if not unchecked:
+        _mark_early_rows(nodes)
     for token in reader.scanner.comments:
         text = token.text.lstrip("-") if token.text.startswith("--") else comment_text(token.text)
         if text.strip(" \t\n-=*#"):
@@ -56,13 +60,31 @@ def _mark_early(nodes: Sequence[Node], *, keys_wait: bool) -> None:
             later.discard(node.lane)
         if not later:
             return
-        if node.kind in ("table", "index", "view", "trigger", "alter") and (
+        if node.kind in ("table", "index", "view", "trigger", "alter", "description") and (
             early := later.intersection(_needs(node, keys_wait))
         ):
             node.fields = {**node.fields, EARLY: frozenset(early)}
 
 
+def _mark_early_rows(nodes: Sequence[Node]) -> None:
+    """Once a foreign key exists, the rows that it refers to must come first."""
+    later = {node.lane for node in nodes if node.kind == "row"}
+    parents: dict[object, set[str]] = {}
+    for node in nodes:
+        if node.kind in ("table", "alter"):
+            parents.setdefault(node.lane, set()).update(
+                str(key.get("table")).lower() for key in node.walk("foreign_key")
+            )
+        elif node.kind == "row" and node.lane in later:
+            later.remove(node.lane)
+            if early := later.intersection(parents.get(node.lane, ())):
+                node.fields = {**node.fields, EARLY: frozenset(early)}
+
+
 def _needs(node: Node, keys_wait: bool) -> Iterator[str]:
+    if node.kind == "description":
+        name = str(node.lane).replace('"', "").lower().removesuffix(" is").rpartition(" ")[2]
+        yield from (name, name.rpartition(".")[0])
     yield str(node.fields.get("name")).rpartition(".")[0].lower()
     for part in node.walk():
         if not (keys_wait and part.kind == "foreign_key"):
@@ -109,7 +131,7 @@ class _Reader:
         if words_at(terms, 0, "comment", "on"):
             return Node("description", {VALUE: code}, span=span, weight=0.1, lane=self.spell.text(terms[:-1]))
         lane = _subject(terms)
-        if lane is None and _BARRIER.match(text := str(code)[:200]):
+        if lane is None and not _WRAPPER.match(text := str(code)[:200]):
             self.barriers.append(text.lower())
         return Node("statement", {VALUE: code}, span=span, lane=lane or "@session")
 
@@ -166,7 +188,7 @@ class _Reader:
         """Take what may stand before a PostgreSQL routine's body as well as after it, and return the rest."""
         if not any(term.kind == "body" for term in terms):
             return terms
-        rest = []
+        rest: list[Term] = []
         for n, term in enumerate(terms):
             if n and terms[n - 1].text == "language" and term.kind != "group":
                 fields.put("language", unquoted(term).lower(), terms[n - 1 : n + 1])
@@ -274,11 +296,11 @@ def _subject(terms: Sequence[Term]) -> str | None:
     verb = terms[0].text
     if verb in ("grant", "revoke"):
         at = next((n + 1 for n, term in enumerate(terms) if term.text == "on"), len(terms))
-    elif verb in ("drop", "alter", "create", "truncate", "lock", "update", "delete", "insert", "replace", "copy"):
+    elif verb in ("drop", "alter", "create", "lock"):
         at = 1
     else:
         return None
-    fillers = _OBJECTS | {"tables", "materialized", "if", "exists", "only", "from", "into"}
+    fillers = _OBJECTS | {"tables", "materialized", "if", "exists", "only"}
     while at < len(terms) and terms[at].kind == "word" and terms[at].text in fillers:
         at += 1
     return qualified(terms, at)[0].lower() or verb

@@ -79,7 +79,7 @@ def _lexer(dialect: str, delimiter: str) -> Lexer:
         comment=comment,
         string=string,
         name=name,
-        command=r"(?<![^\n])(?:\\[a-z]|\.[a-z]{4,}(?![^\n])|\.(?:mode|headers?|import|read|open) |(?i:delimiter) +\S).*",
+        command=r"(?<![^\n])(?:\\[a-z]|\.(?:mode|headers?|import|read|open|dump)\b|(?i:delimiter) +\S).*",
         number=r"(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]{1,4})?(?!\w)",
         word=rf"\w++(?:(?!{stop})\$\w*+)*+",
         dollar=r"\$(?:[^\W\d]\w*+)?\$" if dialect in (POSTGRES, STANDARD) else "(?!)",
@@ -92,7 +92,7 @@ def _unescaped(found: re.Match[str], quote: str) -> str:
     if found[1] is None:
         return quote if found[0][0] == quote else found[0]
     # Any other escape stays apart from a backslash that is meant as one.
-    return _ESCAPES.get(found[1]) or f"\0{found[1]}"
+    return _ESCAPES.get(found[1]) or f"\N{REVERSE SOLIDUS OPERATOR}{found[1]}"
 
 
 class Scanner:
@@ -181,7 +181,7 @@ class Scanner:
                 depth += (last == "(") - (last == ")")
             elif self.dialect == TSQL and token.text.lower() in _BATCH_STARTS and self._starts_anew(token, tokens):
                 return tokens, token.start
-            if kind == "stop" and token.text == "/" and not routine:
+            if kind == "stop" and token.text == "/" and tokens and not routine:
                 token = token._replace(kind="mark")
             elif kind == "stop":
                 inside = routine and (depth > 0 or self._delimiter != ";" or self.dialect == TSQL)

@@ -111,3 +111,16 @@ INSERT INTO `category` (`id`, `parent_id`, `title`, `loan_days`, `daily_fine`) V
   (3, 1, 'Mowers', 3, 2.00),
   (4, 2, 'Saws', 5, 1.25),
   (5, NULL, 'Ladders', 4, 1.00);
+
+INSERT INTO `branch` (`id`, `name`, `street`, `postcode`, `opens_at`, `closes_at`) VALUES
+  (1, 'Old Mill', '14 Weir Lane', '04109', '09:00:00', '18:00:00'),
+  (2, 'Tram Depot', '2 Terminus Road', '04177', '12:00:00', '20:00:00'),
+  (3, 'Allotments', '71 Orchard Way', '04229', '08:30:00', '13:00:00');
+
+-- A tool leaves the shelf with its loan
+DELIMITER ;;
+CREATE TRIGGER `trg_loan_out` AFTER INSERT ON `loan` FOR EACH ROW
+BEGIN
+  UPDATE `tool` SET `state` = 'lent' WHERE `id` = NEW.`tool_id`;
+END ;;
+DELIMITER ;

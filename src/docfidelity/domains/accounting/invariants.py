@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from docfidelity.core import Breach, Node
 from docfidelity.domains.accounting.amounts import Amount, Marked
-from docfidelity.domains.accounting.entries import Journal, Mixed, groups, is_elided, last_digit, residue, weigh
+from docfidelity.domains.accounting.entries import ZERO, Journal, Mixed, groups, is_elided, last_digit, residue, weigh
 
 
 def validate(root: Node) -> Iterator[Breach]:
@@ -96,7 +96,7 @@ class _Books:
     def lacking(self, account: str, wanted: Amount, *, deep: bool, total: bool = False) -> list[Amount]:
         """Return what would have to be posted for the account to hold that amount."""
         held = (self.deep if deep else self.own).get(account, {})
-        commodities = {*held, wanted.commodity} if total or wanted == (0, "") else {wanted.commodity}
+        commodities = {*held, wanted.commodity} if total or wanted == ZERO else {wanted.commodity}
         gaps = (Amount(wanted.quantity * (c == wanted.commodity) - held.get(c, 0), c) for c in sorted(commodities))
         return [gap for gap in gaps if gap.quantity]
 

@@ -10,6 +10,8 @@ import io
 from collections.abc import Callable
 from typing import Any
 
+from docfidelity.core.errors import UnreadableDocument
+
 
 def _molecule(molecule: Any) -> tuple[str, str]:
     chem = importlib.import_module("rdkit.Chem")
@@ -29,8 +31,13 @@ def _molecule(molecule: Any) -> tuple[str, str]:
 def _stream(stream: Any) -> tuple[str, bytes]:
     from lxml import etree
 
-    exporter = importlib.import_module("music21.musicxml.m21ToXml").GeneralObjectExporter(stream)
-    root = etree.fromstring(exporter.parse(), etree.XMLParser(resolve_entities=False, no_network=True))
+    if "Opus" in stream.classes:  # the writer takes one score at a time
+        return "score.musicxml", b"<opus>%b</opus>" % b"".join(_stream(score)[1] for score in stream.scores)
+    try:
+        written = importlib.import_module("music21.musicxml.m21ToXml").GeneralObjectExporter(stream).parse()
+    except importlib.import_module("music21.exceptions21").Music21Exception as error:
+        raise UnreadableDocument(f"music21 cannot write this stream: {error}") from error
+    root = etree.fromstring(written, etree.XMLParser(resolve_entities=False, no_network=True))
     # The writer stamps the day and draws random ids for parts and instruments.
     etree.strip_elements(root, "encoding-date")
     ids: dict[str, str] = {}

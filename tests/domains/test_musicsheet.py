@@ -6,7 +6,7 @@ import zipfile
 import pytest
 from kit import Kit
 
-from docfidelity import compare, detect, parse
+from docfidelity import UnreadableDocument, compare, detect, parse
 
 kit = Kit("musicsheet")
 test_contract = kit.contract(edits=10)
@@ -154,6 +154,18 @@ def test_streams_are_documents():
     old, twin, new = (converter.parse(f"tinyNotation: 3/4 c4 d {last} f2.") for last in ("e", "e", "e-"))
     assert compare(old, twin).score == 1
     assert [(c.before, c.after) for c in compare(old, new).changes if c.severity == "critical"] == [("E4", "Eb4")]
+
+
+def test_every_score_of_an_opus_counts():
+    converter = pytest.importorskip("music21.converter")
+    old, new = (converter.parseData(f"X:1\nL:1/4\nK:C\nC\n\nX:2\nL:1/4\nK:C\n{last}\n", format="abc") for last in "DE")
+    assert [(change.before, change.after) for change in compare(old, new).changes] == [("D4", "E4")]
+
+
+def test_a_stream_that_cannot_be_written_is_unreadable():
+    music21 = pytest.importorskip("music21")
+    with pytest.raises(UnreadableDocument, match="cannot write"):
+        parse(music21.stream.Stream([music21.note.Note(quarterLength=1 / 4096)]))
 
 
 @pytest.mark.parametrize("name", [XML, ABC, KERN])

@@ -10,7 +10,7 @@ from typing import Any
 from docfidelity.core import FREE, VALUE, Line, Node, Source, comment, squeeze
 from docfidelity.domains.musicsheet.events import STEPS, pitch_name
 
-_REFERENCE = re.compile(r"!!!+\s*([^:\s][^:]*):(.*)")
+_REFERENCE = re.compile(r"!!!++\s*+([^:\s][^:]*+):(.*)")
 _CELL = re.compile(r"[^\t]+")
 _PITCH = re.compile(r"(([A-Ga-g])\2{0,5})(#{1,3}|-{1,3})?")
 _RHYTHM = re.compile(r"\d+(?:%\d+)?\.*")

@@ -6,7 +6,7 @@ from kit import Kit
 from docfidelity import detect, parse
 
 kit = Kit("earncall")
-test_contract = kit.contract()
+test_contract = kit.contract(edits=10)
 LINES, MARKED, SEED = "lines.txt", "marked.md", "tarnwick.txt"
 
 

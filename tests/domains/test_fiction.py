@@ -6,7 +6,7 @@ from kit import Kit
 from docfidelity import compare, detect
 
 kit = Kit("fiction")
-test_contract = kit.contract()
+test_contract = kit.contract(edits=10)
 LAMP, RAIN, PEAR = "lamp.txt", "ame.txt", "orchard.md"
 
 

@@ -4,7 +4,7 @@ from kit import Kit
 from docfidelity import LimitExceeded, detect
 
 kit = Kit("markdown")
-test_contract = kit.contract(layout=r"^[2-9]\. ")
+test_contract = kit.contract(edits=10, layout=r"^[2-9]\. ")
 BOOK = "handbook.md"
 TOP = 'section[heading="Boathouse handbook"]'
 

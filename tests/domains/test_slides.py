@@ -4,7 +4,7 @@ from kit import Kit
 from docfidelity import detect, parse
 
 kit = Kit("slides")
-test_contract = kit.contract(layout=r"^[2-9]\. ")
+test_contract = kit.contract(edits=10, layout=r"^[2-9]\. ")
 PLACED, MARP, SLIDEV, QUARTO, REMARK = "placed.md", "heat.md", "slidev.md", "talk.qmd", "remark.md"
 PRESENTERM = "presenterm.md"
 

@@ -132,7 +132,7 @@ class Words(Tokens):
     def joined(self, *others: Words) -> Words:
         """Return these tokens and then the others."""
         parts = (self, *others)
-        edges = array("q", [edge for part in parts for edge in part.edges])
+        edges = array("I", [edge for part in parts for edge in part.edges])
         return Words([item for part in parts for item in part.items], edges, self.prose, self.located)
 
     def sentences(self, span: Range | None = None) -> list[Node]:
@@ -170,7 +170,7 @@ class Prose:
         items, edges = self.scan(text, start or 0)
         if self.emphasis and ("*" in text or "_" in text):
             items, edges = _emphasised(items, edges, {**_EMPHASIS, "_": "_"} if self.underline else _EMPHASIS)
-        return Words(items, array("q", edges), self, start is not None)
+        return Words(items, array("I", edges), self, start is not None)
 
     def sentences(self, text: str, start: int | None = None, span: Range | None = None) -> list[Node]:
         """Return a text's sentences. `span` is where they lie if there is no `start`."""

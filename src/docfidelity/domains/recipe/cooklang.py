@@ -76,7 +76,7 @@ def _paragraph(text: str, lines: list[Range]) -> Node:
             edges += (start + first, start + last)
         done = found.end()
     words, places = _PROSE.scan(body[done:], start + done)
-    return Node(STEP, {VALUE: Words(items + words, array("q", edges + places), _PROSE)}, span=(start, end))
+    return Node(STEP, {VALUE: Words(items + words, array("I", edges + places), _PROSE)}, span=(start, end))
 
 
 def _component(found: re.Match[str]) -> Iterator[tuple[Any, int, int]]:

@@ -116,7 +116,7 @@ class _Script:
             for n, (first, last) in enumerate(zip(owners[::2], owners[1::2], strict=True)):
                 style = "|".join(dict.fromkeys(marks[run] for run in range(first, last + 1) if texts[run]))
                 items[n] = Styled(style, items[n]) if style else items[n]
-        return Words(items, array("q", edges), _PROSE)
+        return Words(items, array("I", edges), _PROSE)
 
 
 def _is_run(element: Element) -> bool:

@@ -44,6 +44,16 @@ class Lines(Tokens):
         return Severity.MINOR if list(map(str.rstrip, removed)) == list(map(str.rstrip, added)) else Severity.CRITICAL
 
 
+class _LevelMarks(NamedTuple):
+    """A heading's `spans`, in a fraction of the memory of a dictionary."""
+
+    start: int
+    end: int
+
+    def __call__(self) -> dict[str, Range]:
+        return {"level": (self.start, self.end)}
+
+
 class Findings(NamedTuple):
     """The `meta` of a root: what `validate` needs to know, each with its place."""
 
@@ -205,8 +215,8 @@ class _Part:
             marks = (
                 self._text.find(token.markup, *span) if token.markup[0] == "#" else self._text.rfind("\n", *span) + 1
             )
-            level = marks, marks + len(token.markup) if token.markup[0] == "#" else span[1]
-            return [Node("heading", fields, span=span, spans={"level": level})]
+            level = _LevelMarks(marks, marks + len(token.markup) if token.markup[0] == "#" else span[1])
+            return [Node("heading", fields, span=span, spans=level)]
         if kind in ("bullet_list_open", "ordered_list_open"):
             return [self._list(token, span, floor)]
         if kind == "list_item_open":

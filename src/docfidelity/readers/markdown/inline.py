@@ -217,7 +217,7 @@ class _Shown:
         places, starts, ends = self._places, self._starts, self._ends
         edges[::2] = [places[starts[first]] for first in firsts]
         edges[1::2] = [places[ends[last - 1] - 1] + 1 for last in lasts]
-        return Words(items, array("q", edges), self._inlines.prose)
+        return Words(items, array("I", edges), self._inlines.prose)
 
     def _url(self, found: re.Match[str]) -> str:
         """Make one token of a bare address, as if it stood in angle brackets."""

@@ -7,6 +7,8 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import attrs
+
 from docfidelity.core import FREE, VALUE, Node, Range, Severity, Source, Tokens, comment, squeeze
 from docfidelity.core.errors import UnreadableDocument
 from docfidelity.readers.data import OBJECT
@@ -44,7 +46,8 @@ class Lines(Tokens):
         return Severity.MINOR if list(map(str.rstrip, removed)) == list(map(str.rstrip, added)) else Severity.CRITICAL
 
 
-class _LevelMarks(NamedTuple):
+@attrs.frozen(weakref_slot=False)
+class _LevelMarks:
     """A heading's `spans`, in a fraction of the memory of a dictionary."""
 
     start: int

@@ -58,6 +58,12 @@ def test_repair_in_a_folder_brings_back_a_file_and_drops_a_stray_one():
     assert repair.files == {"a.csv": REPRICED.encode(), "b.csv": other.encode()}
 
 
+def test_repair_keeps_the_redrawing_that_a_requested_change_needs():
+    guard = Guard(".\n├── a\n│   ├── x\n│   └── y\n├── b\n└── c.txt\n", domain="filesystem", allow='entry[path="a/y"]')
+    wanted = ".\n├── a\n│   └── x\n├── b\n└── c.txt\n"
+    assert guard.check(wanted.replace("c.txt", "c.txq")).repair().text == wanted
+
+
 def test_repair_says_what_it_cannot_do():
     repair = Guard(PRICES, require=Expect(OAR, to=70)).check(DAMAGED).repair()
     assert (repair.ok, repair.unrepaired) == (False, (Expect(OAR, to=70),))

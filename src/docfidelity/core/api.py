@@ -40,9 +40,15 @@ def compare(
 
     An unreadable original raises `UnreadableDocument`. An unreadable edit is a result with an `invalid` change.
     """
-    document = read_original(original, domain, name, limits or DEFAULT_LIMITS)
-    options = make_options(document, ignore, tolerance, limits)
-    return document.handler.compare(document, read_edited(edited, document, options.limits), options)
+    with working():  # both trees are gone before the collector runs again
+        return _compare(parse(original, domain=domain, name=name, limits=limits), edited, ignore, tolerance, limits)
+
+
+def _compare(
+    original: Document, edited: object, ignore: str | Iterable[str], tolerance: Tolerance, limits: Limits | None
+) -> Comparison:
+    options = make_options(original, ignore, tolerance, limits)
+    return original.handler.compare(original, read_edited(edited, original, options.limits), options)
 
 
 def score(

@@ -5,9 +5,10 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections import Counter, deque
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from itertools import filterfalse
 
 from docfidelity.core.interning import Interner, lane_of
-from docfidelity.core.sequences import Pair, common, gaps, rising
+from docfidelity.core.sequences import Pair, common, rises, rising
 from docfidelity.core.similarity import Features, candidates, features, similarity
 from docfidelity.core.tree import FREE, INVALID, Node
 from docfidelity.core.values import exact
@@ -42,11 +43,8 @@ class Matching:
         self.old_ids, self.new_ids = interner.ids(self._a), interner.ids(self._b)
         self.partner = dict(common(self.old_ids, self.new_ids))
         # The children that have no partner yet, in order.
-        self.deleted: dict[int, None] = {}
-        self.inserted: dict[int, None] = {}
-        for i1, i2, j1, j2 in gaps(self.partner.items(), len(self._a), len(self._b)):
-            self.deleted.update(dict.fromkeys(range(i1, i2)))
-            self.inserted.update(dict.fromkeys(range(j1, j2)))
+        self.deleted = dict.fromkeys(filterfalse(self.partner.__contains__, range(len(self._a))))
+        self.inserted = dict.fromkeys(filterfalse(set(self.partner.values()).__contains__, range(len(self._b))))
         self.later: list[Pair] = []
         """The pairs that the first alignment did not find. Only these can differ or have moved."""
         self._features: dict[Node, Features] = {}
@@ -57,6 +55,8 @@ class Matching:
     def moved(self) -> set[int]:
         """Return the old positions of the fewest children whose moving explains the new order."""
         if all(lane_of(self._old, self._a[i]) == FREE for i, _ in self.later):
+            return set()
+        if rises(map(self.partner.__getitem__, sorted(self.partner))):
             return set()
         lanes: dict[Hashable, list[Pair]] = {}
         for i, j in sorted(self.partner.items()):
@@ -99,12 +99,12 @@ class Matching:
 
     def _gaps(self) -> list[tuple[list[int], list[int]]]:
         """Return the unpaired children, grouped by the stretch between two pairs that are in order."""
-        anchors = sorted(self.partner.items())
-        if self.later:
-            anchors = rising(anchors)
+        olds = sorted(self.partner)
+        news = list(map(self.partner.__getitem__, olds))
+        if self.later and not rises(news):
+            olds, news = map(list, zip(*rising(list(zip(olds, news, strict=True))), strict=True))
         groups: dict[int, tuple[list[int], list[int]]] = {}
-        for side, left in enumerate((self.deleted, self.inserted)):
-            marks = [pair[side] for pair in anchors]
+        for side, (left, marks) in enumerate(((self.deleted, olds), (self.inserted, news))):
             for n in left:
                 groups.setdefault(bisect_left(marks, n), ([], []))[side].append(n)
         return [group for group in groups.values() if group[0] and group[1]]

@@ -73,7 +73,7 @@ class Place:
         if self.insertion:
             return f"{quote_name(label)}[+{self.insertion}]"
         siblings = parent.siblings
-        if key := siblings.unique_key(self.node):
+        if key := siblings.unique_key(self.node, self.index):
             return quote_name(label) + key
         return quote_name(label) + ("" if siblings.counts[label] == 1 else f"[#{self.ordinal}]")
 
@@ -83,7 +83,8 @@ class _Siblings:
 
     def __init__(self, parent: Node) -> None:
         self._children = parent.children
-        self._keys: dict[tuple[str, tuple[str, ...]], Counter[tuple[Value, ...]]] = {}
+        self._keys: dict[tuple[str, tuple[str, ...]], set[Node]] = {}
+        """For each name and key, the children that it does not single out."""
         self.counts: dict[str, int] = {}
         self.ordinals = []
         for child in parent.children:
@@ -91,25 +92,33 @@ class _Siblings:
             count = self.counts[label] = self.counts.get(label, 0) + 1
             self.ordinals.append(count)
 
-    def unique_key(self, node: Node) -> str:
+    def unique_key(self, node: Node, index: int) -> str:
         """Return the node's key as it stands in a path, unless that would select a sibling too."""
         names = tuple(name for name in node.key_names if node.get(name) is not None)
         if not names:
             return ""
         label = node.label
         if (label, names) not in self._keys:
-            peers = (child for child in self._children if child.label == label)
-            self._keys[label, names] = Counter(tuple([_selected_as(p.get(name)) for name in names]) for p in peers)
-        values = [node.get(name) for name in names]
-        if self._keys[label, names][tuple(map(_selected_as, values))] != 1:
+            peers = [child for child in self._children if child.label == label]
+            columns = [_selected_as([peer.get(name) for peer in peers]) for name in names]
+            keys = columns[0] if len(columns) == 1 else list(zip(*columns, strict=True))
+            counts = Counter(keys)
+            shared = len(counts) < len(keys)
+            self._keys[label, names] = (
+                {p for p, k in zip(peers, keys, strict=True) if counts[k] > 1} if shared else set()
+            )
+        if self._children[index] in self._keys[label, names]:
             return ""
+        values = [node.get(name) for name in names]
         key = "".join(f"[{quote_name(n)}={_quote(show(v), _BARE_VALUE)}]" for n, v in zip(names, values, strict=True))
         return key if len(key) <= _LONGEST_KEY else ""
 
 
-def _selected_as(value: Value) -> Value:
-    """Return one value for all that the same selector might select."""
-    return value if value is None or isinstance(value, Decimal) else number(show(value))
+def _selected_as(values: list[Value]) -> list[Value]:
+    """Return one value for all those that the same selector might select."""
+    if set(map(type, values)) in ({str}, {Decimal}, {int}):
+        return values
+    return [value if value is None or isinstance(value, Decimal) else number(show(value)) for value in values]
 
 
 def is_leaf(node: Node) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from operator import itemgetter
 
 from rapidfuzz.distance import Indel, Levenshtein
 
@@ -39,8 +40,15 @@ def gaps(pairs: Iterable[Pair], length_a: int, length_b: int) -> Iterator[Hunk]:
         i, j = x + 1, y + 1
 
 
+def rises(numbers: Iterable[int]) -> bool:
+    listed = list(numbers)
+    return listed == sorted(listed)
+
+
 def rising(pairs: Sequence[Pair]) -> list[Pair]:
     """Of pairs sorted by their first member, return the most that also rise in their second."""
+    if rises(map(itemgetter(1), pairs)):
+        return list(pairs)
     tails: list[int] = []
     last: list[int] = []
     previous = [-1] * len(pairs)

@@ -72,10 +72,10 @@ class Walk:
         match = Matching(a, b, self._interner, reads_alike)
         olds, news, moved = a.children, b.children, match.moved()
         if match.deleted or match.inserted or moved:
-            settled = {i: j for i, j in match.partner.items() if i not in moved}
+            settled = {i: j for i, j in match.partner.items() if i not in moved} if moved else match.partner
             in_new = _neighbours(sorted([*match.deleted, *moved]), settled)
             displaced = sorted([*match.inserted, *map(match.partner.__getitem__, moved)])
-            in_old = _neighbours(displaced, {j: i for i, j in settled.items()})
+            in_old = _neighbours(displaced, {j: i for i, j in settled.items()}) if displaced else {}
 
             def side(source: Source, parent: Node, node: Node | None, neighbour: int | None) -> Side:
                 beside = None if neighbour is None else parent.children[neighbour]

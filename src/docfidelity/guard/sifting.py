@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 
@@ -47,17 +48,27 @@ def sift(
     """Return the original with the text of `keep`. With `keep_layout`, it also takes all that is no part of `drop`."""
     wanted, unwanted = _Region(keep), _Region(drop)
 
-    def chosen() -> Iterator[Patch]:
-        for patch in line_patches(original, edited):
-            good, bad = wanted.holds(patch), unwanted.holds(patch)
-            if not good and not bad:
-                good, bad = wanted.holds(patch, 1), unwanted.holds(patch, 1)
-            if good and bad:
-                for piece in token_patches(original, edited, patch):
-                    slack = 0 if wanted.holds(piece) or unwanted.holds(piece) else 1
-                    if wanted.holds(piece, slack) or (keep_layout and not unwanted.holds(piece, slack)):
-                        yield piece
-            elif good or (keep_layout and not bad):
-                yield patch
+    kept: list[Patch] = []
+    layout: list[Patch] = []
+    for patch in line_patches(original, edited):
+        good, bad = wanted.holds(patch), unwanted.holds(patch)
+        if not good and not bad:
+            good, bad = wanted.holds(patch, 1), unwanted.holds(patch, 1)
+        if good and bad:
+            for piece in token_patches(original, edited, patch):
+                slack = 0 if wanted.holds(piece) or unwanted.holds(piece) else 1
+                if wanted.holds(piece, slack) or (keep_layout and not unwanted.holds(piece, slack)):
+                    kept.append(piece)
+        elif not bad:
+            (kept if good else layout).append(patch)
+    return apply(original, edited, [*kept, *(layout if keep_layout else _entailed(layout, kept))])
 
-    return apply(original, edited, chosen())
+
+def _entailed(layout: Sequence[Patch], kept: Sequence[Patch]) -> Iterator[Patch]:
+    """Yield the layout that a kept change brought with it: a lone redrawn line beside it, as in a drawn tree."""
+    edges = {edge for patch in kept for edge in zip(patch.old, patch.new, strict=True)}
+    shared = Counter(edge for patch in layout for edge in zip(patch.old, patch.new, strict=True))
+    for patch in layout:
+        own = list(zip(patch.old, patch.new, strict=True))
+        if edges.intersection(own) and all(shared[edge] == 1 for edge in own):
+            yield patch

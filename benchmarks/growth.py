@@ -2,41 +2,24 @@
 
     python benchmarks/growth.py [DOMAIN ...] [--size BYTES] [--damage sparse,shuffled,altered,alike]
 
-Each module in documents/ has `NAME`, a file name, and `write(records)`, which returns a document with one record for
-each `(key, value)`. Keys are unique but for the damage "alike", and a record's value shows in exactly one field.
 Every figure is CPU time and added peak memory in a fresh process, after a warm-up on a tiny pair (Linux only).
 """
 
 import argparse
-import importlib
 import json
-import random
 import re
 import subprocess
 import sys
 import time
 from pathlib import Path
 
+from damage import pair
+
 from docfidelity import compare
 
 DAMAGES = ("sparse", "shuffled", "altered", "alike")
 MOST_GROWTH, MOST_MB_PER_MB = 14, 60
 LEAST_SECONDS, HEAP_SLACK_MB = 0.01, 1  # below these, caches and freed memory decide
-
-
-def pair(domain: str, size: int, damage: str) -> tuple[dict[str, bytes], dict[str, bytes]]:
-    """Return an original of about `size` bytes and its damaged form."""
-    module = importlib.import_module(f"documents.{domain}")
-    rng = random.Random(0)
-    short, long = (len(module.write([(n, 500) for n in range(count)])) for count in (100, 200))
-    count = max(4, size * 100 // (long - short))
-    before = [(0, 500) if damage == "alike" else (n, rng.randint(100, 900)) for n in range(count)]
-    touched = rng.sample(range(count), 2 * max(1, count // 100))
-    altered, deleted = set(range(count) if damage == "altered" else touched[::2]), set(touched[1::2])
-    after = [(key, value + 7 * (n in altered)) for n, (key, value) in enumerate(before) if n not in deleted]
-    if damage == "shuffled":
-        rng.shuffle(after)
-    return {module.NAME: module.write(before).encode()}, {module.NAME: module.write(after).encode()}
 
 
 def measure_here(domain: str, size: int, damage: str) -> list[float]:

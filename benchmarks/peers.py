@@ -1,0 +1,87 @@
+"""Us against deepdiff, graphtage, daff and xmldiff: 1 MB, with 5% of the records altered and 1% deleted.
+
+Both sides start from bytes and end with a list of differences.
+"""
+
+import csv
+import io
+import json
+import signal
+import sys
+from collections.abc import Callable
+from functools import partial
+
+from damage import pair
+from timing import race, verdict
+
+from docfidelity import compare
+
+SIZE, PATIENCE = 1_000_000, 60
+
+
+def deepdiff(old: bytes, new: bytes) -> object:
+    from deepdiff import DeepDiff
+
+    # Its defaults pair records by position, which is its fastest way.
+    return DeepDiff(json.loads(old), json.loads(new))
+
+
+def graphtage(old: bytes, new: bytes) -> object:
+    from graphtage import json as reader
+    from graphtage import printer
+
+    printer.DEFAULT_PRINTER.quiet = True
+    return list(reader.build_tree(json.loads(old)).get_all_edits(reader.build_tree(json.loads(new))))
+
+
+def daff(old: bytes, new: bytes) -> object:
+    import daff
+
+    tables = (daff.PythonTableView(list(csv.reader(io.StringIO(data.decode())))) for data in (old, new))
+    result = daff.PythonTableView([])
+    daff.TableDiff(daff.Coopy.compareTables(*tables).align(), daff.CompareFlags()).hilite(result)
+    return result
+
+
+def xmldiff(old: bytes, new: bytes) -> object:
+    from xmldiff import main
+
+    return main.diff_texts(old, new, diff_options={"fast_match": True})
+
+
+RACES = [("json", deepdiff, 10), ("json", graphtage, 10), ("spreadsheet", daff, 10), ("vector", xmldiff, 5)]
+
+
+class OutOfPatience(BaseException):
+    pass
+
+
+def patiently(work: Callable[[], object]) -> None:
+    def stop(*_: object) -> None:
+        raise OutOfPatience
+
+    signal.signal(signal.SIGPROF, stop)
+    signal.setitimer(signal.ITIMER_PROF, PATIENCE)
+    try:
+        work()
+    except OutOfPatience:
+        pass
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+
+
+def main(make: Callable[[str, int, str], tuple[dict[str, bytes], dict[str, bytes]]] = pair) -> int:
+    held = []
+    for domain, peer, target in RACES:
+        tiny, (old, new) = make(domain, 2000, "peers"), make(domain, SIZE, "peers")
+        compare(*tiny)
+        peer(*tiny[0].values(), *tiny[1].values())
+        theirs = partial(patiently, partial(peer, *old.values(), *new.values()))
+        ours, other = race(partial(compare, old, new), theirs, enough=10)
+        note = f"{ours:.2f} s against {other:.1f} s" + ", when it was stopped" * (other >= 0.98 * PATIENCE)
+        held.append(verdict(f"{domain} against {peer.__name__}", other / ours, target, note=note))
+    return int(not all(held))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

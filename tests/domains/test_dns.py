@@ -108,6 +108,11 @@ def test_malformed(text, reason):
     kit.unreadable(f"a A 192.0.2.1\n{text}\n", 2, reason)
 
 
+def test_a_windows_age_stamp_is_read():
+    (change,) = kit.compare("pc [AGE:3712001] 1200 A 192.0.2.7", "pc [AGE:3712025] 1200 A 192.0.2.7").changes
+    assert (change.path, change.severity) == ("record[owner=pc][type=A]/age", "minor")
+
+
 def test_a_huge_range_is_not_expanded():
     (change,) = kit.compare("$GENERATE 1-999999999 h$ A 10.0.0.1", "$GENERATE 1-999999998 h$ A 10.0.0.1").changes
     assert change.path == "generate/template"

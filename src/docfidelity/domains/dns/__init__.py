@@ -77,6 +77,7 @@ DOMAIN = Format(
     ordered=False,
     critical={"record.*", "include.*", "generate.*"},
     major={f"*.{field}" for field in _NUMBERS},
+    minor={"record.age"},
     review=_review,
     sniff=_sniff,
     validate=validate,

@@ -134,12 +134,15 @@ class Zone:
 
     def _record(self, tokens: list[Token], span: Range, *, owned: bool, generated: bool = False) -> Node:
         at, ttl, has_class = int(owned), None, False
+        age = None
         while at < len(tokens):
             text = tokens[at].text
             if not has_class and text.upper() in _CLASSES:
                 self._class, has_class = _CLASSES[text.upper()], True
             elif ttl is None and (time := seconds(text)) is not None:
                 ttl = time, tokens[at].span
+            elif age is None and text.startswith("[AGE:"):  # Windows stamps its dynamic records
+                age = tokens[at]
             else:
                 break
             at += 1
@@ -163,6 +166,8 @@ class Zone:
         spans = {"owner": owner_span, "type": tokens[at].span, **data.spans}
         if ttl:
             fields["ttl"], spans["ttl"] = ttl
+        if age:
+            fields["age"], spans["age"] = age.text[5:-1], age.span
         if self._class != "IN":
             fields["class"] = self._class
             data.faults.clear()  # the layouts are those of the Internet class

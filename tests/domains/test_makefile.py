@@ -39,6 +39,7 @@ def test_same(name, find, replace):
         (SEED, "-rm -r out", "-rm -r out src", "critical", "rule[targets=clean]/command[#1]/words"),
         (SEED, "$$program ||", "$program ||", "critical", None),
         (SEED, "\trm -f config.h tags\n", "", "critical", None),
+        (SEED, "\trm -f config.h", "    rm -f config.h", "critical", None),
         (SEED, "ifdef TRACE", "ifndef TRACE", "critical", None),
         (SEED, "amber", "green", "critical", None),
         (SEED, "firmware check manuals ##", "check firmware manuals ##", "major", None),
@@ -93,6 +94,10 @@ def test_order_counts_between_statements_that_depend_on_each_other(frame, first,
     head = "all:\nTHROUGH = $(A)\n"
     changes = kit.compare(head + frame.format(first, second), head + frame.format(second, first)).changes
     assert [change.kind for change in changes] == ([] if free else ["moved"])
+
+
+def test_exported_names_are_a_set():
+    assert not kit.compare("export A B\n", "export B A\n").changes
 
 
 def test_the_first_rule_is_the_default_goal():

@@ -75,7 +75,8 @@ def _moves_goal(found: Difference, goal: Difference) -> bool:
 DOMAIN = Format(
     "makefile",
     read,
-    critical={"command", "command.words", "command:moved", "branch", "branch.test", "conditional", "conditional.end"},
+    critical={"command", "command.words", "command.indent", "command:moved", "branch", "branch.test", "conditional"}
+    | {"conditional.end"},
     major={"variable", "phony", "directive"},
     minor={"command.silent"},
     grade=_grade,

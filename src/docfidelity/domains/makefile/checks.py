@@ -32,7 +32,7 @@ def validate(root: Node) -> Iterator[Breach]:
 
 
 def _second_recipes(scope: Node) -> Iterator[Breach]:
-    seen = set()
+    seen: set[str] = set()
     for rule in scope.children:
         if rule.kind == "opaque":  # it may be another dialect's `else`
             seen.clear()

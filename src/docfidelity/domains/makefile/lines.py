@@ -130,7 +130,8 @@ class Lines:
         if found := _DEFINE.fullmatch(text.masked):
             return self._define(text, found, line_end)
         if word in INCLUDES or word in _DIRECTIVES:
-            fields = {"directive": INCLUDES.get(word, word), "words": as_tokens(rest.words())}
+            names = sorted(rest.words()) if word in ("export", "unexport") else rest.words()
+            fields = {"directive": INCLUDES.get(word, word), "words": as_tokens(names)}
             kind = "include" if word in INCLUDES else "directive"
             return [Node(kind, fields, (), text.span, {"words": rest.span}, meta=_notes(text, text.names()))]
         if not text.masked.replace("\\\n", "").strip("\0 \t;") and (text.plain[0] != self._prefix or self._branches):
@@ -142,7 +143,11 @@ class Lines:
             return self._rule(text, found, line_end)
         elif in_rule and text.plain[0] == " ":
             self._in_rule = True
-            fault = "recipe-begins-with-tab", "a recipe line begins with spaces, where make needs a tab"
+            first_node, *others = self._command(text.start, line_end, text.start)
+            first_node.fields = {**first_node.fields, "indent": "spaces"}
+            first_node.spans = {**first_node.field_spans(), "indent": text.span}
+            first_node.meta = Notes(fault=("recipe-begins-with-tab", "a recipe line begins with spaces, not a tab"))
+            return [first_node, *others]
         else:
             fault = "line-has-separator", "the line is no rule, assignment or directive"
         node = opaque(spelled(text.plain), text.span)

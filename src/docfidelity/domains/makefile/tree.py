@@ -120,7 +120,8 @@ def _with_phony_set(nodes: list[Node]) -> Iterator[Node]:
 
 
 def _sets_goal(node: Node) -> bool:
-    return node.fields["name"] == ".DEFAULT_GOAL" and node.fields["operator"] != "?=" and node.fields["value"].items
+    fields = node.fields
+    return fields["name"] == ".DEFAULT_GOAL" and fields["operator"] != "?=" and bool(fields["value"].items)
 
 
 def _find_goals(nodes: Iterable[Node], goals: list[Word]) -> bool:

@@ -149,7 +149,7 @@ def command(text: Text) -> tuple[list[Word], Range | None]:
         return text.words(), None
     # make takes the tab off a continued line, so a word can run on across it.
     masked = _INSIDE_WORD.sub(lambda found: "\2" * len(found[0]), text.masked) if "\n" in text.masked else text.masked
-    words = []
+    words: list[Word] = []
     for word, start, end in shell_words(masked):
         if word.startswith("#"):
             rest = text.part(start)
@@ -164,7 +164,8 @@ def command(text: Text) -> tuple[list[Word], Range | None]:
 
 
 def _command_word(text: Text) -> str:
-    pieces, done = [], 0
+    pieces: list[str] = []
+    done = 0
     for found in _BLANKED.finditer(text.masked):
         pieces += text.plain[done : found.start()], spelled(text.plain[slice(*found.span())])
         done = found.end()

@@ -114,6 +114,6 @@ def test_sound_files_break_nothing():
     assert kit.rules(kit.text(SEED)) == kit.rules(kit.text(OLD)) == set()
 
 
-@pytest.mark.parametrize("text", ['def s := "open', "/- outer /- inner -/"])
+@pytest.mark.parametrize("text", ['def s := "open', 'def s := r#"open"', "/- outer /- inner -/"])
 def test_malformed(text):
     kit.unreadable(f"def a := 1\n{text}\n", 2, "never closed")

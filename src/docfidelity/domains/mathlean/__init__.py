@@ -21,10 +21,11 @@ _BRACKETS = frozenset((*CLOSERS, *CLOSING))
 _HOLES = ("sorry", "admit", "sorryAx", "stop")
 _DECLARATION = re.compile(
     r"(?m)^(?:@\[[^\]\n]*+\] )?(?:(?:private|protected|noncomputable|partial) )*+"
-    r"(?:(?:theorem|lemma|def|abbrev|instance|example)\b[^\n]{0,200}?(?: :(?: |$)|:=)|(?:inductive|structure) .* where$)"
+    r"(?:(?:theorem|lemma|def|abbrev|instance|example)\b[^\n]{0,200}?(?: :(?: |$)|:=)"
+    r"|(?:inductive|structure) .* where$)"
 )
 _SIGN = re.compile(
-    r"(?m):= by\b|:= (?:rfl|do)\b|^begin$|^import (?:Lean|Std|Init|tactic|data\.)"
+    r"(?m):= (?:by|rfl|do)\b|^begin$|^import (?:Lean|Std|Init|tactic|data\.)"
     r"|^/-|[→∀⟨ℕ]| Nat\b"
 )
 

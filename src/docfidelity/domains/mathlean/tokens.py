@@ -23,10 +23,10 @@ _SYMBOLS += " :: ++ || && <| |> .. >> << *> <* // '' ⁻¹' ⁻¹"
 _KINDS = {
     "string": rf'[a-z]!"(?:[^"\\{{]++|\\(?s:.)|{_TERM})*+"|r"[^"]*+"|r#"(?s:.*?)"#|r##"(?s:.*?)"##|{_STRING}'
     r"|(?<![\]¹])'(?:[^\\'\n]|\\[^\n][0-9A-Fa-f]{0,4})'",
+    "comment": rf"--.*|{_BLOCK}",
+    "unclosed": '/-|"|r##?"',
     "name": rf"#?{_PART}(?:\.(?:{_PART}|[0-9]++))*+",
     "number": r"0[xX][0-9A-Fa-f_]++|0[bB][01_]++|0[oO][0-7_]++|[0-9][0-9_]*+(?:\.[0-9]++)?(?:[eE][-+]?[0-9]++)?",
-    "comment": rf"--.*|{_BLOCK}",
-    "unclosed": '/-|"',
     "member": rf"(?:\.(?:{_PART}|[0-9]++))++",
     "mark": "(?:" + "|".join(map(re.escape, _SYMBOLS.split())) + rf"|[^\s()\[\]{{}}⟨⟩])[{_BELOW}]*+",
 }
@@ -84,7 +84,7 @@ def words(source: Source, *, old: bool) -> Iterator[Word]:
         if kind == "comment":
             kind = "doc" if spelled.startswith("/--") else kind
         elif kind == "unclosed":
-            raise source.error(f"a {'string' if spelled == chr(34) else 'comment'} is never closed", start)
+            raise source.error(f"a {'comment' if spelled == '/-' else 'string'} is never closed", start)
         else:
             last_end = end
             if kind == "number":

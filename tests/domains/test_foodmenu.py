@@ -99,6 +99,17 @@ def test_order_counts_where_it_tells_dishes_apart(menu):
     assert kit.compare(menu.format("$20", "$22"), menu.format("$22", "$20")).score < 1
 
 
+@pytest.mark.parametrize("dish", ["Burger (double $3) with fries", "Burger, bacon $2 extra", "Burger, bacon $2"])
+def test_layout_is_free_in_a_dish_that_names_another_sum(dish):
+    before = f"{dish}      $12.00  [G] [D]\n"
+    assert kit.compare(before, f"- {dish} ..... $12 [D] [G]\n").score == 1
+    assert [change.severity for change in kit.compare(before, before.replace(" [D]", "")).changes] == ["critical"]
+
+
+def test_a_label_that_only_begins_like_allergens_is_no_list_of_them():
+    assert kit.edit(TXT, "Allergens:", "Allergenfrei:").score < 1
+
+
 def test_a_table_that_the_csv_module_rewrites_is_the_same():
     title, _, *rows = csv.reader(io.StringIO(kit.text(CSV)), delimiter=";")
     out = io.StringIO()

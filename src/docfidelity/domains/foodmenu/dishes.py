@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from itertools import groupby
 from typing import Any
 
 from docfidelity.core import Node, Range, show
@@ -32,6 +33,7 @@ _ENDS_IN_FIGURE = re.compile(
     r"(?m)[^\W\d][^\w\n$€£]{1,80}+[1-9][0-9]{0,2}(?:[.,][0-9]{1,3})?[* \t]*+(?:[(\[].{0,30})?$"
 )
 _HOURS = re.compile(r"(?i)(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)days?|open|hours|tel|phone|uhr|until")
+_TAG_LABEL = re.compile(r"(?i)allerg(?:ens?|ene|eni|ènes)|contains|diet(?:ary)?|tags")
 _SOLD_BY = ("lb", "oz", "kg", "100g", "person", "head", "guest", "piece", "slice", "dozen", "glass", "bottle")
 _IN_PROSE = frozenset({"is", "are", "of", "at", "and", "over", "to", "a", "an", "be", "costs", "cost", "than", "just"})
 
@@ -44,6 +46,10 @@ def has_bare_prices(text: str) -> bool:
 
 def _is_leader(item: Any) -> bool:
     return bool(_LEADER.fullmatch(item)) if type(item) is str else type(item) is Atom and item.kind == "break"
+
+
+def _is_dots(item: Any) -> bool:
+    return type(item) is str and item != "." and not item.strip(".…")
 
 
 class Entry:
@@ -60,19 +66,20 @@ class Entry:
 
     def price_from(self, start: int) -> range | None:
         items = self.items
-        first = None
+        first, depth = None, 0
         for at in range(start, len(items)):
             item = items[at]
-            is_sum = type(item) is Quantity or (type(item) is str and self._is_price(at))
-            # In `add bacon +$2 ... $14` the dish costs the second.
-            if is_sum and not (at and items[at - 1] == "+"):
-                first = at
-                break
+            depth = max(0, depth + (item == "(") - (item == ")"))
+            # In `(double $3) add bacon +$2 ... $14` the dish costs the last.
+            if self._is_sum(at) and not (at and items[at - 1] == "+"):
+                first = at if first is None or not depth else first
+                if not depth:
+                    break
         if first is None:
             return None
         end = first + 1
         while end < len(items):
-            joined = items[end] in ("/", "|", "-", "–")
+            joined = items[end] in ("/", "|", "-", "–") or _is_dots(items[end])
             item = items[end + joined] if end + joined < len(items) else None
             number = type(item) is str and (_FIGURE if items[end] == "/" else _DECIMALS).fullmatch(item)
             if not (type(item) is Quantity or (number and not self._is_measure(end + joined))):
@@ -80,6 +87,9 @@ class Entry:
             end += joined + 1
         unit = items[end + 1] if end + 1 < len(items) else None
         return range(first, end + 2 * (type(unit) is str and items[end] in ("/", "per") and unit in _SOLD_BY))
+
+    def _is_sum(self, at: int) -> bool:
+        return type(item := self.items[at]) is Quantity or (type(item) is str and self._is_price(at))
 
     def _is_measure(self, at: int) -> bool:
         after = self.items[at + 1] if at + 1 < len(self.items) else None
@@ -220,8 +230,8 @@ class Entry:
         price = self.price if with_price else None
         taken.update(self._run(name.stop, 1))
         if price:
-            sums = [figure(item) or item for item in items[price.start : price.stop] if item not in ("/", "|", "per")]
-            sums = ["-" if item == "–" else item for item in sums]
+            sums = [figure(item) or item for item in items[price.start : price.stop] if not _is_dots(item)]
+            sums = ["-" if item == "–" else item for item in sums if item not in ("/", "|", "per")]
             fields["price"] = sums[0] if len(sums) == 1 else tuple(sums)
             spans["price"] = edges[2 * price.start], edges[2 * price.stop - 1]
             taken.update(price, self._run(price.start - 1, -1), range(price.stop, self.after_tags(price.stop)))
@@ -254,7 +264,7 @@ class Entry:
             kind = role(items[at])
             if kind == "price" and price and price.start == at + 2:
                 taken.update([at])
-            elif kind in (ALLERGENS, MARKS) and not is_warning(items[at]):
+            elif _TAG_LABEL.fullmatch(items[at]):
                 end = at + 2
                 while (
                     end < len(items)
@@ -270,8 +280,18 @@ class Entry:
         return found
 
     def _rest(self, taken: set[int]) -> list[Words]:
-        parts, start = [], 0
-        for at in (*sorted(taken), len(self.items)):
-            parts += [self.words.part(start, at)] if at > start else []
+        """Return the description: without the leaders before further prices, and with each run of tags in one order."""
+        items, parts, start = self.items, [], 0
+        for at in [at for at, item in enumerate(items) if type(item) is Quantity and at not in taken]:
+            run = self._run(at - 1, -1)
+            # A dash between two sums makes a range of them.
+            if run and run[-1] and type(items[run[-1] - 1]) is not Quantity:
+                taken.update(n for n in run if _is_dots(items[n]) or items[n] in ("-", "–", "—"))
+        for at in (*sorted(taken), len(items)):
+            if at > start:
+                part = self.words.part(start, at)
+                runs = groupby(part.items, lambda item: type(item) is Tags)
+                ordered = [item for are_tags, run in runs for item in (sorted(run, key=str) if are_tags else run)]
+                parts.append(Words(ordered, part.edges, part.prose))
             start = at + 1
         return parts

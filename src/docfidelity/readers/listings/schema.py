@@ -54,7 +54,7 @@ def label_role(patterns: Mapping[str, str]) -> Callable[[str], str]:
 def merged(words: Words, runs: Iterable[tuple[int, int, Any]]) -> Words:
     """Return the words with one token for each run, given in order as its start, its end and that token."""
     items: list[Any] = []
-    edges, done = array("q"), 0
+    edges, done = list[int](), 0
     for start, end, token in runs:
         items += (*words.items[done:start], token)
         edges.extend((*words.edges[2 * done : 2 * start + 1], words.edges[2 * end - 1]))
@@ -62,7 +62,7 @@ def merged(words: Words, runs: Iterable[tuple[int, int, Any]]) -> Words:
     if not done:
         return words
     edges.extend(words.edges[2 * done :])
-    return Words((*items, *words.items[done:]), edges, words.prose, words.located)
+    return Words((*items, *words.items[done:]), array("I", edges), words.prose, words.located)
 
 
 def words_of(nodes: Iterable[Node]) -> Words | None:

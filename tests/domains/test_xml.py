@@ -97,3 +97,14 @@ def test_invariants(text, rule):
 
 def test_malformed():
     kit.unreadable('<a>\n<b c="1" c="2"/></a>', 2, "redefined")
+
+
+def test_attributes_of_one_name_in_two_namespaces():
+    tag = '<a xmlns:p="urn:p" xmlns:q="urn:q" {}:x="{}" {}:x="{}"/>'.format
+    assert kit.compare(tag("p", 1, "q", 2), tag("q", 2, "p", 1)).score == 1
+    assert len(kit.compare(tag("p", 1, "q", 2), tag("q", 1, "p", 2)).changes) == 2
+
+
+def test_a_mistyped_namespace_is_one_change():
+    text = '<a xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"><b xsi:nil="1"/><c xsi:nil="1"/></a>'
+    assert len(kit.compare(text, text.replace("2001", "2002")).changes) == 1

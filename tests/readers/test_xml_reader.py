@@ -76,3 +76,10 @@ def test_pieces_of_decoded_text_are_located():
     xml = Xml(Source("<a>x &lt; <![CDATA[y & z]]><!-- c --> w</a>"))
     places = xml.locate(xml.content_span(xml.root), [(n, n + 1) for n in range(0, 11, 2)])
     assert [xml.text[slice(*span)] for span in places] == ["x", "&lt;", "y", "&", "z", "w"]
+
+
+@pytest.mark.parametrize("rest", ["Done!", "<c/>", "<!-- a --> ```"])
+def test_text_after_the_root_is_refused_despite_a_lesser_fault(rest):
+    with pytest.raises(UnreadableDocument, match="after the end of the root") as caught:
+        Xml(Source(f"<a><undeclared:b/></a>\n{rest}"))
+    assert caught.value.line == 2

@@ -10,7 +10,16 @@ from typing import TypeAlias
 from lxml import etree
 
 from docfidelity.core import Range, Source
-from docfidelity.readers.xml.parsing import DECLARATION, DOCTYPE, MISC, QUOTED, find_doctype, parse, references
+from docfidelity.readers.xml.parsing import (
+    DECLARATION,
+    DOCTYPE,
+    MISC,
+    QUOTED,
+    TRAILING,
+    find_doctype,
+    parse,
+    references,
+)
 
 Element: TypeAlias = etree._Element
 """An element, a comment or a processing instruction. Only an element's `tag` is a string."""
@@ -21,6 +30,7 @@ _TAG = re.compile(
     rf"""<(?:(/)[^>]*+|(!--.*?--|\?.*?\?)|(!\[CDATA\[.*?\]\])|[^>"']*+(?:(?:{QUOTED})[^>"']*+)*+)>""", re.DOTALL
 )
 _END, _MISC, _CDATA = 1, 2, 3
+_BLANKS = re.compile(f"[{BLANK}]*+")
 _ATTRIBUTE = re.compile(rf"""\s([^\s="']++)\s*+=\s*+({QUOTED})""")
 _ESCAPE = re.compile(
     r"&(?:#\w+|amp|lt|gt|quot|apos|(?P<entity>[^;]+));|<!\[CDATA\[(?P<cdata>.*?)\]\]>|<!--.*?-->|<\?.*?\?>", re.DOTALL
@@ -65,7 +75,7 @@ class Xml:
         self.before: list[Element] = list(self.root.itersiblings(preceding=True))[::-1]
         """The comments and processing instructions before the root."""
         self.after: list[Element] = list(self.root.itersiblings())
-        self._places: dict[Element, tuple[int, int, int, int]] = {}
+        self._places: dict[Element, Range] = {}
         self._declarations: dict[Element, dict[str, Range]] = {}
         self._scan()
         if roots and local(self.root).rpartition(":")[2] not in roots:
@@ -74,15 +84,17 @@ class Xml:
 
     def span(self, element: Element) -> Range:
         """Return the place of an element from its start tag to its end tag, or of a comment."""
-        place = self._places[element]
-        return place[0], place[3]
+        return self._places[element]
 
     def start_tag(self, element: Element) -> Range:
-        return self._places[element][:2]
+        start = self._places[element][0]
+        return start, self._tag_end(start)
 
     def content_span(self, element: Element) -> Range:
         """Return the place of all that lies between an element's tags."""
-        return self._places[element][1:3]
+        start, end = self._places[element]
+        inside = self._tag_end(start)
+        return inside, end if inside in (start, end) else self.text.rindex("<", inside, end)
 
     def text_span(self, element: Element) -> Range:
         """Return the place of an element's content without the white space at its ends."""
@@ -155,31 +167,46 @@ class Xml:
     def _scan(self) -> None:
         text, places, deepest = self.text, self._places, self.source.limits.max_depth
         declaration = DECLARATION.match(text)
-        start = declaration.end() if declaration else 0
-        stretches = [(start, len(text))]
-        if self.doctype:
-            stretches = [(start, self.doctype.span[0]), (self.doctype.span[1], len(text))]
-        following = iter([*self.before, *self.root.iter(), *self.after]).__next__
+        at = self._scan_asides(self.before, declaration.end() if declaration else 0)
+        following = self.root.iter().__next__
         inserted = self._entity_markup()
-        opened: list[tuple[Element, int, int]] = []
-        for at, stop in stretches:
-            for found in _TAG.finditer(text, at, stop):
-                start, end = found.span()
-                if inserted:
-                    for reference in references(text, at, start):
-                        left, right = reference.span()
-                        places.update((following(), (left, left, right, right)) for _ in range(inserted(reference[1])))
-                    at = end
-                sort = found.lastindex
-                if sort == _END:
-                    element, first, second = opened.pop()
-                    places[element] = first, second, start, end
-                elif sort is None and text[end - 2] != "/":
-                    opened.append((following(), start, end))
-                    if len(opened) > deepest:
-                        self.source.check_depth(len(opened), start)
-                elif sort != _CDATA:
-                    places[following()] = start, end, end, end
+        opened: list[tuple[Element, int]] = []
+        for found in _TAG.finditer(text, at):
+            span = found.span()
+            if inserted:
+                for reference in references(text, at, span[0]):
+                    places.update((following(), reference.span()) for _ in range(inserted(reference[1])))
+                at = span[1]
+            sort = found.lastindex
+            if sort == _END:
+                element, start = opened.pop()
+                places[element] = start, span[1]
+            elif sort is None and text[span[1] - 2] != "/":
+                opened.append((following(), span[0]))
+                if len(opened) > deepest:
+                    self.source.check_depth(len(opened), span[0])
+            elif sort != _CDATA:
+                places[following()] = span
+            if not opened:
+                break
+        # Once libxml2 has let a fault pass, it no longer looks at what follows the root.
+        if (end := self._scan_asides(self.after, places[self.root][1])) < len(text):
+            raise self.source.error(f"not well-formed XML: {TRAILING}", end)
+
+    def _scan_asides(self, asides: list[Element], at: int) -> int:
+        """Place the comments and instructions that start at an offset outside the root, and return what follows."""
+        for aside in asides:
+            at = self._skip(at)
+            at = self._places.setdefault(aside, (at, self._tag_end(at)))[1]
+        return self._skip(at)
+
+    def _skip(self, at: int) -> int:
+        at = next(_BLANKS.finditer(self.text, at)).end()
+        return self._skip(self.doctype.span[1]) if self.doctype and self.doctype.span[0] == at else at
+
+    def _tag_end(self, start: int) -> int:
+        """What an entity puts in the tree has no tag, only the reference."""
+        return found.end() if (found := _TAG.match(self.text, start)) else start
 
     def _entity_markup(self) -> _EntityMarkup | None:
         subset = self.root.getroottree().docinfo.internalDTD if self.doctype else None

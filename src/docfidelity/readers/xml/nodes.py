@@ -26,6 +26,7 @@ _UNEVEN = re.compile(r"[\t\n\r]|  ")
 _WORD = re.compile(rf"""{QUOTED}|[\w.:#-]+|\S""")
 _XML_SPACE = f"{{{XML_NAMESPACE}}}space"
 _RESERVED = frozenset({"comment", "opaque", "invalid", "no-space"})  # kinds that mean something else
+_UNMISTAKABLE = frozenset({"xsi", "xlink", "rdf", "android"})  # prefixes that nobody uses for anything else
 _UNDECLARED = "(undeclared)"
 _SPARSEST_PROSE = 20  # children to one run of text; beyond it, the text is a stray among records
 _Type = Callable[[str], Value] | None
@@ -66,7 +67,7 @@ class Converter:
         self.dialect = dialect = dialect or Dialect()
         self._own = _namespace(xml.root.tag)
         self._prefixes = {**ATTRIBUTE_PREFIXES, **dialect.prefixes}
-        self._usual = frozenset(self._prefixes.values())
+        self._usual = _UNMISTAKABLE if dialect.generic else frozenset(self._prefixes.values())
         self._plans: dict[str, _Plan] = {}
         self._spaced = "xml:space" in xml.text
         # All nodes share one bound method. A strong reference would be a cycle, which keeps lxml's tree in memory.
@@ -114,11 +115,9 @@ class Converter:
         exact = plan.type is verbatim or self.preserves_space(element)
         content = xml.content_span(element) if exact else xml.text_span(element)
         spans = {VALUE: content, "xmlns": xml.namespace_span(element, element.prefix) or xml.start_tag(element)}
-        taken: set[str] = set()
         for attribute, span in xml.attribute_spans(element).items():
             field, declared, _ = self._attribute_name(element, attribute)
-            spans[attribute if field in taken else field] = span
-            taken.add(field)
+            spans[field] = span
             if declared:
                 spans[declared] = xml.namespace_span(element, _written_prefix(element, attribute) or "?") or span
         return spans
@@ -170,12 +169,12 @@ class Converter:
                 value = kind(collapse(text) if " " in text or not text.isprintable() else text)
             if default is None or value != default:
                 fields[field] = value
-        weight, children = plan.weight, given or ()
-        leaf = given is None and not (len(element) and any(isinstance(child.tag, str) for child in element))
+        weight, children, count = plan.weight, given or (), len(element)
+        leaf = given is None and not (count and next(element.iterchildren("*"), None) is not None)
         if leaf:
-            if text := text_of(element):
+            if text := text_of(element) if count else element.text:
                 fields[VALUE] = self._text(element, text, plan.type, inline)
-            children = [self._aside(child) for child in element] if len(element) else ()
+            children = [self._aside(child) for child in element] if count else ()
         elif given is None:
             children = self._children(element, plan, part if weight is None else part or weight > 0, inline)
         if weight is None:
@@ -202,8 +201,6 @@ class Converter:
         kind = types.get(f"{plan.name}.{bare}", types.get(bare)) if plan.own else None
         default = self.dialect.defaults.get(f"{plan.name}.{bare}") if plan.own else None
         if declared:
-            if field in fields:
-                return name, None, None
             fields[declared] = namespace
             return field, kind, default
         found = plan.attributes[name] = field, collapse if bare == "xsi:schemaLocation" else kind, default
@@ -218,17 +215,20 @@ class Converter:
             return "@value" if name == VALUE else marker + name, "", ""
         if prefix := self._prefixes.get(namespace):
             return f"{marker}{prefix}:{bare}", "", ""
-        if (prefix := _written_prefix(element, name)) in self._usual and not self.dialect.generic:
-            return f"{prefix}:{bare}", f"xmlns:{prefix}", namespace
+        if any(other != name and other.endswith(f"}}{bare}") for other in map(str, element.keys())):
+            return marker + name, f"xmlns:{name}", namespace
+        if (prefix := _written_prefix(element, name)) in self._usual:
+            return f"{marker}{prefix}:{bare}", f"xmlns:{prefix}", namespace
         return f"{marker}ns:{bare}", f"xmlns:ns:{bare}", namespace
 
     def _children(self, element: Element, plan: _Plan, part: bool, inline: bool) -> list[Node]:
-        texts = [element.text or "", *[child.tail or "" for child in element]]
+        elements = element[:]
+        texts = [element.text or "", *[child.tail or "" for child in elements]]
         worded = bool("".join(texts).strip(BLANK))
         if worded or plan.mixed or (self.dialect.generic and self.preserves_space(element)):
             children = list(self._mixed(element, plan, texts, part, inline))
         else:
-            children = [node for child in element if (node := self._node(child, plan, part, inline))]
+            children = [node for child in elements if (node := self._node(child, plan, part, inline))]
         if not plan.ordered:
             for node in children:
                 if node.lane is None:

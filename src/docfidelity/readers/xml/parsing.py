@@ -28,9 +28,10 @@ _REFERENCE = re.compile(r"<!--.*?(?:-->|\Z)|<!\[CDATA\[.*?(?:\]\]>|\Z)|<\?.*?(?:
 _PREDEFINED = frozenset({"amp", "lt", "gt", "quot", "apos"})
 # Faults of namespaces leave a file well-formed XML 1.0, and many programs write and read such files.
 _TOLERATED = frozenset({"NS_ERR_UNDEFINED_NAMESPACE", "NS_ERR_QNAME", "WAR_NS_URI", "WAR_NS_URI_RELATIVE"})
+TRAILING = "there is text after the end of the root element"
 _REASONS = {
     "ERR_DOCUMENT_EMPTY": "it does not start with a tag",
-    "ERR_DOCUMENT_END": "there is text after the end of the root element",
+    "ERR_DOCUMENT_END": TRAILING,
 }
 
 

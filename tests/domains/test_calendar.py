@@ -132,3 +132,30 @@ def test_agrees_with_icalendar(name):
     assert kit.compare(kit.text(name), theirs.to_ical()).score == 1
     ours = [(event.fields["uid"], event.get("summary")) for event in parse(kit.text(name)).root.walk("event")]
     assert ours == [(event["UID"], event["SUMMARY"]) for event in theirs.walk("VEVENT")]
+
+
+@pytest.mark.parametrize("name", ["VCALENDAR", "VTIMEZONE", "DAYLIGHT", "STANDARD", "VEVENT", "VALARM", "VTODO"])
+@pytest.mark.parametrize("damaged", ["", "BEGXN:{}", "BEGIN:VJOURNAL"])
+def test_a_damaged_begin_is_one_change(name, damaged):
+    result = kit.edit(CLUB, f"BEGIN:{name}", damaged.format(name))
+    assert [change.kind for change in result.changes] == ["invalid"]
+
+
+def event(line):
+    return f"BEGIN:VEVENT\nUID:a\nDTSTAMP:20260101T000000Z\n{line}\nEND:VEVENT\n"
+
+
+def test_a_backslash_protects_a_separator_in_a_parameter():
+    assert kit.compare(event(r"ORGANIZER;CN=A\; B\, C\: D:x"), event('ORGANIZER;CN="A; B, C: D":x')).score == 1
+
+
+def test_a_request_status_keeps_its_parts():
+    assert kit.compare(event("REQUEST-STATUS:3.1;Bad;X"), event(r"REQUEST-STATUS:3.1;Bad\;X")).score < 1
+
+
+def test_a_property_at_its_default_is_minor():
+    assert [change.severity for change in kit.compare(event(""), event("SEQUENCE:0")).changes] == ["minor"]
+
+
+def test_a_zone_from_a_registry_is_known():
+    assert kit.rules(event("DTSTART;TZID=/example.org/Europe/Berlin:20260101T100000")) == set()

@@ -21,6 +21,7 @@ _OPENING = re.compile(
 )
 _CRITICAL = "dtstart dtend due duration rrule exrule rdate exdate freebusy tzoffsetfrom tzoffsetto standard daylight"
 _MINOR = "prodid dtstamp created last-modified"
+_IMPLIED = {"calscale": "GREGORIAN", "class": "PUBLIC", "transp": "OPAQUE", "sequence": 0, "priority": 0}
 
 
 def _sniff(source: Source) -> float:
@@ -28,8 +29,9 @@ def _sniff(source: Source) -> float:
 
 
 def _grade(found: Difference) -> Severity | None:
-    if found.field is None and not found.replaces and found.node.fields == {VALUE: ""}:
-        return Severity.MINOR  # writers differ on whether they write an empty property at all
+    idle = {VALUE: ""}, {VALUE: _IMPLIED.get(found.node.kind)}
+    if found.field is None and not found.replaces and found.node.fields in idle:
+        return Severity.MINOR  # writers differ on whether they write a property that says nothing
     if isinstance(found.before, str) and isinstance(found.after, str) and found.before.strip() == found.after.strip():
         return Severity.MINOR
     if found.node.kind in ("status", "method"):

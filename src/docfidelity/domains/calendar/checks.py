@@ -49,7 +49,7 @@ def _entry(entry: Node, zones: set[Value], series: set[Value]) -> Iterator[Breac
             moment = value.start if isinstance(value, Period) else value
             if not isinstance(moment, Moment) or not moment.clock():
                 yield breach("real-date", f"has a {name.upper()} that is no date or time", span, warning=not value)
-            elif moment.zone not in zones and moment.zone not in (None, UTC) and moment.zone not in _iana():
+            elif moment.zone not in zones and moment.zone not in (None, UTC) and not _is_global(str(moment.zone)):
                 yield breach("known-zone", f"uses the zone {moment.zone}, which is not defined", span)
         elif name == "rrule" and "COUNT=" in str(value) and "UNTIL=" in str(value):
             yield breach("count-or-until", "has a rule with both COUNT and UNTIL", span)
@@ -69,6 +69,12 @@ def _entry(entry: Node, zones: set[Value], series: set[Value]) -> Iterator[Breac
             yield breach("end-type", "has a start and an end of different types", spans[closing])
         elif _before(end, start):
             yield breach("end-after-start", "ends before it starts", spans[closing])
+
+
+def _is_global(zone: str) -> bool:
+    """A leading slash says that the name comes from a registry, as in /example.org/Europe/Berlin."""
+    steps = zone.split("/")[-4:] if zone.startswith("/") else [zone]
+    return any("/".join(steps[n:]) in _iana() for n in range(len(steps)))
 
 
 def _before(a: Moment, b: Moment) -> bool:

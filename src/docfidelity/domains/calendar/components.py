@@ -15,7 +15,6 @@ from docfidelity.domains.calendar.properties import (
     MEMBER,
     PARAMETER,
     TIMES,
-    Head,
     Property,
     end_after,
     read_head,
@@ -37,6 +36,9 @@ _KINDS = {
     "DAYLIGHT": "daylight",
 }
 _OF_CALENDAR = re.compile("version|prodid|calscale|method|x-wr-")
+_OF_ALARM = re.compile("action|trigger|description|summary|attendee|duration|repeat|attach|acknowledged|x-")
+_DEPTHS = {"VCALENDAR": 0, "VALARM": 2, "STANDARD": 2, "DAYLIGHT": 2}  # any other component lies at depth 1
+_INNER = {"VEVENT": ("alarm",), "VTODO": ("alarm",), "VTIMEZONE": ("standard", "daylight")}
 _ENDS = {"event": "dtend", "todo": "due"}
 # Names that the engine reads in its own way, or that a property's own value takes.
 _RESERVED = {"invalid": "INVALID", "opaque": "OPAQUE", "file": "FILE", "address": "ADDRESS", "value": "value-type"}
@@ -55,7 +57,6 @@ class _Open(NamedTuple):
 def read(source: Source) -> list[Node]:
     mend = mender(source, rb"[\r\n]{1,4}[ \t]")
     stack = [top := _Open("", (0, 0), [], [])]
-    heads: dict[str, Head] = {}
     known: dict[str, tuple[Property, ...]] = {}
     for found in _LINE.finditer(source.text):
         line, span = found[0], found.span()
@@ -63,8 +64,7 @@ def read(source: Source) -> list[Node]:
             text = _FOLD.sub("", line) if "\n" in line else line
             text = mend(text) if mend else text
             if parts := HEAD.match(text):
-                head = heads.get(parts[0]) or heads.setdefault(parts[0], read_head(parts[1], parts[2]))
-                properties = known[line] = read_properties(head, text[parts.end() :])
+                properties = known[line] = read_properties(read_head(parts[1], parts[2]), text[parts.end() :])
             else:
                 if text.strip("\x1a"):
                     top.children.append(opaque(text, span, lane="text"))
@@ -79,8 +79,6 @@ def read(source: Source) -> list[Node]:
         elif name == "end" and not parameters:
             _close(stack, str(value).strip().upper(), span, source)
             top = stack[-1]
-        elif len(stack) == 1:
-            top.children.append(opaque(_FOLD.sub("", line), span, lane="text"))
         else:
             for one in properties:
                 top.written.append((one, span))
@@ -88,12 +86,18 @@ def read(source: Source) -> list[Node]:
         _abandon(stack, source)
     if all(node.kind == "opaque" for node in stack[0].children):
         raise source.error("no BEGIN:VCALENDAR line", 0)
-    return stack[0].children
+    outside = dict.fromkeys(span for _, span in stack[0].written)
+    strays = [opaque(_FOLD.sub("", source.text[start:end]), (start, end), lane="text") for start, end in outside]
+    return sorted(stack[0].children + strays, key=_place)
+
+
+def _place(node: Node) -> Range:
+    return node.span or (0, 0)
 
 
 def _close(stack: list[_Open], name: str, span: Range, source: Source) -> None:
     if not name or (stack[-1].name != name and all(one.name != name for one in stack)):
-        _unopened(stack, name, span)
+        _unopened(stack, name, span, source.text)
         return
     while stack[-1].name != name:
         _abandon(stack, source)
@@ -101,20 +105,50 @@ def _close(stack: list[_Open], name: str, span: Range, source: Source) -> None:
     stack[-1].children.append(_component(closed, span[1], source.text))
 
 
-def _unopened(stack: list[_Open], name: str, span: Range) -> None:
+def _unopened(stack: list[_Open], name: str, span: Range, text: str) -> None:
     """Give up a component that has an END alone, and keep it from spoiling the others."""
-    top, start = stack[-1], span[0]
-    if name in _KINDS and len(stack) > 1 and top.name not in _KINDS:
+    top = stack[-1]
+    as_deep = top.name not in _KINDS or max(_DEPTHS.get(top.name, 1), len(stack) - 2) >= _DEPTHS.get(name, 1)
+    if name in _KINDS and len(stack) > 1 and as_deep:
         stack.pop()
         stack[-1].children.append(invalid(f"BEGIN:{top.name} is closed by END:{name}", (top.span[0], span[1])))
         return
-    if name in _KINDS and top.name == "VCALENDAR":
-        floor = next((node.span[1] for node in reversed(top.children) if node.span and node.kind != "alarm"), 0)
-        while top.written and top.written[-1][1][0] > floor and not _OF_CALENDAR.match(top.written[-1][0].name):
-            start = top.written.pop()[1][0]
-        while top.children and top.children[-1].kind == "alarm":
-            top.children.pop()
-    top.children.append(invalid(f"END:{name} has no BEGIN:{name}", (start, span[1])))
+    start, reason = _lost_start(top, name, span[0]), f"END:{name} has no BEGIN:{name}"
+    lost = _Open(name, (start, start), [], [])
+    while top.written and top.written[-1][1][0] >= start:
+        lost.written.append(top.written.pop())
+    while top.children and _place(top.children[-1])[0] >= start:
+        lost.children.append(top.children.pop())
+    if name != "VCALENDAR":
+        top.children.append(invalid(reason, (start, span[1])))
+        return
+    # The entries of a calendar still count.
+    lost.written.reverse()
+    lost.children.reverse()
+    damaged = lost.written.pop(0)[1] if lost.written and lost.written[0][0].value == name else span
+    lost.children.append(invalid(reason, damaged))
+    top.children.append(_component(lost, span[1], text))
+
+
+def _lost_start(top: _Open, name: str, end: int) -> int:
+    """Work out where a component began, whose BEGIN line is damaged or gone."""
+    kinds = {*_KINDS.values(), "component"} - {"calendar"} if name == "VCALENDAR" else _INNER.get(name, ())
+    closed = (node for node in reversed(top.children) if node.kind not in kinds and node.kind != "opaque")
+    floor, start = next((_place(node)[1] for node in closed), 0), end
+    own = name in _KINDS
+    for one, (at, _) in reversed(top.written):
+        if at < floor:
+            break
+        if one.value == name:
+            return at
+        if name == "VALARM":
+            own = own and bool(_OF_ALARM.match(one.name))
+        elif name != "VCALENDAR":
+            own = own and not _OF_CALENDAR.match(one.name) and (top.name, one.name) != ("VTIMEZONE", "tzid")
+        # An alarm has some properties in common with the event before it.
+        if own and (name != "VALARM" or one.name in ("action", "trigger")):
+            start = at
+    return start
 
 
 def _abandon(stack: list[_Open], source: Source) -> None:
@@ -164,7 +198,9 @@ def _component(block: _Open, end: int, text: str) -> Node:
     held: list[Value] = [entry[0] for entry in rest]
     held += [(c.kind, frozenset(c.fields.items()), c.content) for c in block.children if isinstance(c, Packed)]
     content = frozenset(held)
-    return Packed(kind, content if len(content) == len(held) else frozenset(Counter(held).items()), 0, unpack, **about)
+    node = Packed(kind, content if len(content) == len(held) else frozenset(Counter(held).items()), 0, unpack, **about)
+    node.known = {name: fields.get(name) for name in key}
+    return node
 
 
 def _with_end(written: list[Written], end: str) -> Range | None:
@@ -192,7 +228,7 @@ def _children(written: list[Written], inner: list[Node], derived: Range | None, 
         node.key = own if name == "attendee" else None
         node.derived = {VALUE: owner} if span == derived else None
         nodes.append(node)
-    return sorted(nodes, key=lambda node: node.span or (0, 0))
+    return sorted(nodes, key=_place)
 
 
 def _members(text: str, line: Range) -> list[Range]:

@@ -6,6 +6,7 @@ import datetime
 import re
 from collections.abc import Callable
 from decimal import Decimal
+from functools import lru_cache
 from typing import NamedTuple
 
 from docfidelity.core import Value, number
@@ -22,10 +23,14 @@ DEFAULTS: dict[str, dict[str, Value]] = {
     "freebusy": {"fbtype": "BUSY"},
 }
 MEMBER = re.compile(r"(?:[^,\\]|\\[\s\S]?)++")
-PARAMETER = re.compile(r';([^=;:"]*+)(?:=((?:"[^"]*+"|[^;:])*+))?')
-HEAD = re.compile(r'([^\s;:]++)[ \t]*+((?:;(?:"[^"]*+"|[^;:])*+)*+):')
+# RFC 5545 wants quotes round a parameter that holds a separator. Many writers use a backslash instead.
+_PROTECTED = r'"[^"]*+"|\\[\\;:,]'
+PARAMETER = re.compile(rf';([^=;:"]*+)(?:=((?:{_PROTECTED}|[^;:])*+))?')
+HEAD = re.compile(rf"([^\s;:]++)[ \t]*+((?:;(?:{_PROTECTED}|[^;:])*+)*+):")
 
-_PARAMETER_VALUE = re.compile(r'(?:"[^"]*+"|[^,])++')
+_PARAMETER_VALUE = re.compile(rf"(?:{_PROTECTED}|[^,])++")
+_BACKSLASHED = re.compile(r"\\([\\;:,])")
+_STATUS_PART = re.compile(r"(?:^|;)((?:[^;\\]|\\.?)*+)")
 _CARET = re.compile(r"\^([n'^])")
 _ESCAPE = re.compile(r"\\([\\;,nN])")
 _MOMENT = re.compile(r"[0-9]{8}(?:T[0-9]{6}Z?)?")
@@ -102,6 +107,7 @@ class Head(NamedTuple):
     """Whether the value can be read without a look at the parameters."""
 
 
+@lru_cache(maxsize=1024)
 def read_head(name: str, written: str) -> Head:
     name = name.lower()
     found: dict[str, set[Value]] = {}
@@ -195,7 +201,7 @@ def _text(text: str) -> str:
 
 
 def _unquote(text: str) -> str:
-    text = text[1:-1] if len(text) > 1 and text[0] == text[-1] == '"' else text
+    text = text[1:-1] if len(text) > 1 and text[0] == text[-1] == '"' else _BACKSLASHED.sub(r"\1", text)
     return _CARET.sub(lambda found: {"n": "\n", "'": '"', "^": "^"}[found[1]], text) if "^" in text else text
 
 
@@ -220,12 +226,17 @@ def _offset(text: str) -> str:
     return text.removesuffix("00") if len(text) == 7 else text
 
 
+def _request_status(text: str) -> Value:
+    return tuple(map(_text, _STATUS_PART.findall(text)))
+
+
 def _position(text: str) -> Value:
     return tuple(map(_number, _text(text).split(";")))
 
 
 _KINDS: list[tuple[str, Callable[[str], Value], str]] = [
     ("TEXT", _keyword, "status class transp action method calscale busytype"),
+    ("TEXT", _request_status, "request-status"),
     ("INTEGER", _number, "sequence priority percent-complete repeat"),
     ("DURATION", _duration, "duration trigger"),
     ("RECUR", _rule, "rrule exrule"),

@@ -123,3 +123,22 @@ def test_agrees_with_ged4py():
         for one in parse(kit.documents[TREE]).root.walk("INDI")
     ]
     assert ours == theirs
+
+
+@pytest.mark.parametrize(
+    ("find", "replace", "message"),
+    [
+        ("1 BIRT\n2 DATE ABT 1802", "2 BIRT\n2 DATE ABT 1802", "the level of 'BIRT' changed"),
+        ("1 BIRT\n2 DATE ABT 1802", "2 DATE ABT 1802", "the line 'BIRT' is lost"),
+        ("2 PLAC Honfleur", "1 PLAC Honfleur", "the level of 'PLAC Honfleur, France' changed"),
+        ("1 HUSB @I3@", "1 ASSO @I3@", "the line 'HUSB @I3@' changed to 'ASSO @I3@'"),
+        ("0 @F2@ FAM\n", "", "the line '@F2@ FAM' is lost"),
+    ],
+)
+def test_one_damaged_line_is_one_change(find, replace, message):
+    (change,) = kit.edit(TREE, find, replace).changes
+    assert change.message.startswith(message)
+
+
+def test_the_gregorian_calendar_is_the_default():
+    kit.same(TREE, "DATE 12 MAR 1798", "DATE @#DGREGORIAN@ 12 MAR 1798")

@@ -15,6 +15,7 @@ from docfidelity.core import ChangeKind, Difference, Format, Severity, Source
 from docfidelity.domains.genealogy.checks import validate
 from docfidelity.domains.genealogy.labels import align
 from docfidelity.domains.genealogy.records import read
+from docfidelity.domains.genealogy.review import review
 
 _OPENING = re.compile(r"\s*0[ \t]+(?:(HEAD)|@[^@\n]+@[ \t]+(?:INDI|FAM))[ \t]*\n\s*1[ \t]")
 _CHAR = re.compile(rb"[\r\n][ \t]{0,9}1 CHAR(?:ACTER)? +([\w -]+)")
@@ -74,4 +75,6 @@ def _spaced(name: object) -> list[str]:
     return str(name).replace("/", " / ").split()
 
 
-DOMAIN = Format("genealogy", read, grade=_grade, sniff=_sniff, validate=validate, align=align, encoding=_encoding)
+DOMAIN = Format(
+    "genealogy", read, grade=_grade, review=review, sniff=_sniff, validate=validate, align=align, encoding=_encoding
+)

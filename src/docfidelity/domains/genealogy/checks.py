@@ -73,9 +73,8 @@ def _pointers(node: Node, by_id: dict[str, Node], links: set[tuple[str, str, str
         }
         # Ids may be renumbered and names corrected, so neither tells an old breach from a new one.
         about = (record.tag, role) if rule == "pointer-resolves" else (record.tag, role, what)
-        yield Breach(
-            rule, f"{tag} of {_who(node)} points to @{target}@, {what}", places.get((tag, target), node), about=about
-        )
+        message = f"{tag and f'{tag} of '}{_who(node)} points to @{target}@, {what}"
+        yield Breach(rule, message, places.get((tag, target), node), about=about)
 
 
 def _ancestry(by_id: dict[str, Node]) -> Iterator[Breach]:

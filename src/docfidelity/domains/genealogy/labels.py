@@ -18,10 +18,13 @@ _SAME_ID_BONUS = 0.1
 _MOST_ROUNDS = 30  # of refinement: that many links tell any two real people apart
 _SIMILARITY_ROUNDS = 3
 
+_Surplus = list[tuple[tuple[str | None, Shape, tuple[str, ...], tuple[str, ...]], int]]
+"""The records that differ, each with how many more of it the original has than the edit."""
+
 
 class _Side:
-    def __init__(self, root: Node, shapes: dict[Hashable, int]) -> None:
-        self.all: list[Record] = [node.meta for node in root.children]
+    def __init__(self, records: list[Record], shapes: dict[Hashable, int]) -> None:
+        self.all = records
         self.records = {record.id: record for record in reversed(self.all) if record.id}
         self.free = dict.fromkeys(record.id for record in self.all if record.id)
         self.colour = {label: shapes.setdefault(one.shape, len(shapes)) for label, one in self.records.items()}
@@ -152,13 +155,14 @@ class _Pairing:
 def align(original: Node, edited: Node) -> tuple[Node, Node]:
     if not all(isinstance(node.meta, Record) for root in (original, edited) for node in root.children):
         return original, edited
-    shapes: dict[Hashable, int] = {}
-    old, new = _Side(original, shapes), _Side(edited, shapes)
-    if not (as_written := _distance(old, new, {})):
+    olds, news = ([node.meta for node in root.children] for root in (original, edited))
+    if _keeps_ids(as_written := _differing(olds, news, {})):
         return original, edited
+    shapes: dict[Hashable, int] = {}
+    old, new = _Side(olds, shapes), _Side(news, shapes)
     _Pairing(old, new).run()
     labels = _labels(old, new)
-    if not labels or _distance(old, new, labels) >= as_written:
+    if not labels or _distance(_differing(olds, news, labels)) >= _distance(as_written):
         return original, edited
     return original, edited.replace(children=[record.node(labels) for record in new.all])
 
@@ -178,15 +182,25 @@ def _labels(old: _Side, new: _Side) -> dict[str, str]:
     return {label: other for label, other in labels.items() if label != other}
 
 
-def _distance(old: _Side, new: _Side, labels: Mapping[str, str]) -> int:
-    """Count the lines that differ between the two sides under those labels."""
-    records = Counter((record.id, record.shape, record.roles, record.targets) for record in old.all)
+def _differing(olds: list[Record], news: list[Record], labels: Mapping[str, str]) -> _Surplus:
+    records = Counter((record.id, record.shape, record.roles, record.targets) for record in olds)
     records.subtract(
         (one.id and labels.get(one.id, one.id), one.shape, one.roles, tuple(labels.get(t, t) for t in one.targets))
-        for one in new.all
+        for one in news
     )
+    return [(record, count) for record, count in records.items() if count]
+
+
+def _keeps_ids(differing: _Surplus) -> bool:
+    """Whether the edit changed only facts, of records that their links single out."""
+    old, new = ([(one[0], one[3]) for one, count in differing if count * sign > 0] for sign in (1, -1))
+    shapes = {one[1] for one, _ in differing}
+    return Counter(old) == Counter(new) and len({targets for _, targets in old}) == len(old) == len(shapes) / 2
+
+
+def _distance(differing: _Surplus) -> int:
+    """Count the lines that differ between the two sides."""
     lines: Counter[Hashable] = Counter()
-    differing = [(record, count) for record, count in records.items() if count]
     for (label, shape, roles, targets), count in differing:
         for line in (None, targets, *_facts(shape, ""), *zip(roles, targets, strict=True)):
             lines[label, line] += count

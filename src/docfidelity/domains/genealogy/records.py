@@ -80,7 +80,9 @@ class Record:
         weight = 0.1 if tag in ("HEAD", "TRLR") else 1
         lane = OPAQUE if tag == OPAQUE else None
         about = {"fields": fields, "span": self.span, "spans": self._spans, "key": "id", "lane": lane, "meta": self}
-        return Packed(tag, content, 0, unpack, weight=weight, **about)
+        node = Packed(tag, content, 0, unpack, weight=weight, **about)
+        node.known = fields
+        return node
 
     def _structure(self) -> _Structure:
         return next(self.reader.structures(*self.span))[0]
@@ -113,9 +115,9 @@ class Reader:
         jumps: list[Range] = []
         last = start
         for found in _LINE.finditer(self.source.text, start, end):
-            digits, label, tag, text = found.groups()
+            digits, label, tag, text = found.groups("")
             first, stop = found.span()
-            if digits is None or not (stack or int(digits) == 0):
+            if not digits or not (stack or int(digits) == 0):
                 # Exporters leave bare line breaks in notes. Such a line stays with the one before it.
                 stray = _Structure(0, OPAQUE, None, [found[0]], first, stop, (first, stop), [])
                 if stack:
@@ -132,14 +134,14 @@ class Reader:
                     yield closed, jumps
                     jumps = []
             last = stop
-            one = _Structure(level, tag, label, [text or ""], first, stop, (stop - len(text or ""), stop), [])
+            one = _Structure(level, tag, label or None, [text], first, stop, (stop - len(text), stop), [])
             if stack:
                 parent = stack[-1]
                 if level > parent.level + 1:
                     one.jumped = True
                     jumps.append((first, stop))
-                elif tag in ("CONC", "CONT") and label is None:
-                    parent.pieces.append(one.pieces[0] if tag == "CONC" else "\n" + one.pieces[0])
+                elif tag in ("CONC", "CONT") and not label:
+                    parent.pieces.append(text if tag == "CONC" else f"\n{text}")
                     parent.text_span = parent.text_span[0], stop
                     continue
                 parent.below.append(one)
@@ -161,23 +163,22 @@ class Reader:
         return Node(one.tag, fields, children, (one.start, one.end), spans, weight=0, lane=one.tag)
 
     def _shape(self, one: _Structure, role: str, roles: list[str], targets: list[str], odd: Value) -> Shape:
-        text = "".join(one.pieces)
-        plain = not one.below and odd is None
-        if plain and (known := self._leaves.get((one.tag, text))):
-            return known
-        value = self._value(one.tag, text)
+        value = self._value(one.tag, "".join(one.pieces))
         if isinstance(value, Pointer):
             roles.append(role)
             targets.append(value.target)
-            value, plain = True, False
+            value = True
         below = []
         for child in sorted(one.below, key=_TAG):
+            tag, text = child.tag, "".join(child.pieces)
             oddity = (child.id, child.level if child.jumped else None) if child.id or child.jumped else None
-            below.append(self._shape(child, f"{role}/{child.tag}" if role else child.tag, roles, targets, oddity))
-        shape = one.tag, value, odd, tuple(below)
-        if plain:
-            self._leaves[one.tag, text] = shape
-        return shape
+            if child.below or oddity or "@" in text:
+                below.append(self._shape(child, f"{role}/{tag}" if role else tag, roles, targets, oddity))
+            elif leaf := self._leaves.get((tag, text)):
+                below.append(leaf)
+            else:
+                below.append(self._leaves.setdefault((tag, text), (tag, self._value(tag, text), None, ())))
+        return one.tag, value, odd, tuple(below)
 
     def _value(self, tag: str, text: str) -> Value:
         text = (self._mend(text) if self._mend else text).rstrip(" \t")
@@ -199,6 +200,7 @@ def _date(text: str) -> str:
     words = _DATE_TOKEN.findall(date.upper())
     if not words or not all(map(_DATE_WORD.fullmatch, words)):
         return text
+    words = [word for word in words if word not in ("@#DGREGORIAN@", "GREGORIAN")] or words  # the default calendar
     return _DAY.sub("", " ".join(words)) + (bracket and f" ({phrase}")
 
 

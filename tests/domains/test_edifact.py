@@ -95,7 +95,7 @@ def test_the_guard_restores_a_lost_header(line):
     [
         (MILL, "UNT+60", "UNT+61", {"control-count"}),
         (MILL, "CNT+2:12", "CNT+2:13", {"control-count"}),
-        (MILL, "UNZ+2", "UNZ+1", {"control-count"}),
+        (MILL, "UNZ+3", "UNZ+1", {"control-count"}),
         (MANIFEST, "UNE+1", "UNE+2", {"control-count"}),
         (MILL, "UNT+60+M1", "UNT+60+M2", {"trailer-reference"}),
         (MILL, "UNT+60+M1'\n", "", {"envelope-closed"}),
@@ -103,7 +103,7 @@ def test_the_guard_restores_a_lost_header(line):
         (MILL, "2020000000136", "2020000000163", {"check-digit"}),
         (MILL, "20260209", "20260230", {"date-format"}),
         (MILL, "736.00", "763.00", {"line-total"}),
-        (MILL, "UNZ+2+5120'", "UNZ+2+5120", {"segment-terminated", "envelope-closed"}),
+        (MILL, "UNZ+3+5120'", "UNZ+3+5120", {"segment-terminated", "envelope-closed"}),
     ],
 )
 def test_invariants(name, find, replace, rules):
@@ -122,3 +122,18 @@ def test_agrees_with_pydifact():
     assert kit.compare(kit.text(MILL), theirs.serialize()).score == 1
     ours = [segment.fields["text"] for segment in parse(kit.text(MILL)).root.walk("IMD")]
     assert ours == [segment[2][3] for segment in theirs.get_segments("IMD")]
+
+
+@pytest.mark.parametrize(
+    ("find", "replace"),
+    [("40:PCE'", "40:PCE"), ("Baker?'s", "Baker's"), ("salt?:", "salt:"), ("::9++Lindqvar", "::9+Lindqvar")],
+)
+def test_a_wrong_separator_is_one_change(find, replace):
+    (change,) = kit.edit(MILL, find, replace).changes
+    assert "a separator" in change.message
+
+
+@pytest.mark.parametrize("segment", ["PIA+1+A:SA+{}:BP", "GIN+BJ+{}", "EQN+{}", "QVR+{}:21", "DIM+1+CMT:5:{}"])
+def test_further_ids_and_quantities_are_critical(segment):
+    (change,) = kit.compare(*(f"UNH+1+DESADV:D:96A:UN'LIN+1'{segment.format(n)}'UNT+4+1'" for n in (6, 7))).changes
+    assert change.severity == "critical"

@@ -22,7 +22,8 @@ _BLOCKS = ITEMS | {"interchange", "group", "message", "opaque"}
 _CRITICAL = frozenset(
     {"amount", "price", "basis", "quantity", "packages", "measure", "minimum", "maximum", "percentage", "rate"}
     | {"unit", "currency", "target_currency", "exchange_rate", "article", "container", "consignment", "party"}
-    | {"sender", "recipient", "account"}
+    | {"sender", "recipient", "account", "identity", "variance", "units", "length", "width", "height"}
+    | {f"article_{n}" for n in range(2, 6)}
 )
 _CRITICAL_IN = frozenset(
     {"BGM.code", "BGM.number", "UNH.type", "message.type", "message.number"}

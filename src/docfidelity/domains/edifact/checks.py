@@ -5,7 +5,7 @@ from __future__ import annotations
 import datetime
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from decimal import Decimal
 from functools import lru_cache
 
@@ -81,14 +81,18 @@ class _Envelope:
 class Audit:
     """One pass over a file's segments."""
 
-    def __init__(self, segments: list[Placed]) -> None:
+    def __init__(self) -> None:
         self.faults: list[tuple[str, str, Range, Hashable]] = []
         self.right_counts: set[int] = set()
         """The offsets of the segments whose control count is right."""
         self._open: dict[str, _Envelope] = {}
+
+    def follow(self, segments: Iterable[Placed]) -> Iterator[Placed]:
+        """Yield each segment once it is checked."""
         for index, placed in enumerate(segments):
             if placed[0].tag in _AUDITED:
                 self._visit(index, placed)
+            yield placed
         self._abandon("UNB")
 
     def _fault(self, rule: str, message: str, placed: Placed, about: Hashable = None) -> None:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections import Counter
 from functools import partial
-from typing import NamedTuple
 
-from docfidelity.core import VALUE, Node, Packed, Range, Source, invalid, opaque
+import attrs
+
+from docfidelity.core import VALUE, Node, Packed, Range, Source, Value, invalid, opaque
 from docfidelity.domains.edifact.checks import Audit
-from docfidelity.domains.edifact.segments import OPAQUE, UNTERMINATED, Placed, scan
+from docfidelity.domains.edifact.segments import OPAQUE, UNTERMINATED, Placed, scan, segments
 
 _MESSAGE, _CONSIGNMENT, _ITEM = 3, 4, 5
 # A segment that opens a block ends all that are open at its depth or deeper.
@@ -21,47 +22,50 @@ _IDENTITIES = {1: {"reference": "UNB"}, 2: {"reference": "UNG"}, _MESSAGE: {"typ
 _KEYS = {"CNI": "consignment", "EQD": "container", "SGP": "container", "LIN": "article"}
 
 
-class _Block(NamedTuple):
+@attrs.define(eq=False)
+class _Block:
     depth: int
     opener: Placed
     members: list[Node]
-    segments: list[Placed]
-    """An item's segments, which become nodes only if the item differs."""
+    contents: list[Value] = attrs.Factory(list)
+    """What an item's segments mean. They are read again, into nodes, only if the item differs."""
+    end: int = 0
 
 
 def read(source: Source) -> Node:
-    text = source.text
-    segments = list(scan(source))
-    if not segments:
+    text, audit = source.text, Audit()
+    if not (first := next(scan(source), None)):
         raise source.error("no segment follows UNA", 0)
-    audit = Audit(segments)
-    stack = [_Block(0, segments[0], [], [])]
+    stack = [_Block(0, first, [])]
 
     def close(depth: int) -> None:
         while stack[-1].depth >= depth:
             block = stack.pop()
             stack[-1].members.append(_block(block, text))
 
-    for placed in segments:
+    for placed in audit.follow(scan(source)):
         segment, start, end = placed
         tag = segment.tag
         if depth := _OPENERS.get(tag):
             close(depth)
-            stack.append(_Block(depth, placed, [_node(placed, text, 0)] if depth in _ENVELOPES else [], []))
+            stack.append(_Block(depth, placed, [_node(placed, text, 0)] if depth in _ENVELOPES else []))
             continue
         if tag == "UNS" or (tag == "CNT" and stack[-1].opener[0].tag == "LIN"):
             close(_CONSIGNMENT if tag == "UNS" else _ITEM)
         elif depth := _CLOSERS.get(tag):
             close(depth + 1)
             if stack[-1].depth < depth:
-                stack.append(_Block(depth, placed, _headless(stack[-1].members, depth), []))
+                stack.append(_Block(depth, placed, _headless(stack[-1].members, depth)))
         elif tag == UNTERMINATED and any(block.depth == _MESSAGE for block in stack):
             close(_ITEM)
             reason = f"the last segment has no closing {segment.syntax.terminator}"
             stack[-1].members.append(invalid(reason, (start, end)))
             continue
-        if stack[-1].depth == _ITEM:
-            stack[-1].segments.append(placed)
+        if stack[-1].depth == _ITEM and segment.syntax != stack[-1].opener[0].syntax:
+            close(_ITEM)
+        if (block := stack[-1]).depth == _ITEM:
+            block.contents.append(segment.content)
+            block.end = end
         else:
             stack[-1].members.append(node := _node(placed, text, 0 if stack[-1].depth == _CONSIGNMENT else 1))
             node.meta = start in audit.right_counts
@@ -88,8 +92,8 @@ def _node(placed: Placed, text: str, weight: float) -> Node:
     return Node(segment.tag, segment.fields, (), (start, end), partial(_spans, placed, text), key, weight=weight)
 
 
-def _nodes(segments: list[Placed], text: str) -> list[Node]:
-    return [_node(placed, text, 0) for placed in segments]
+def _nodes(opener: Placed, end: int, text: str) -> list[Node]:
+    return [_node(placed, text, 0) for placed in segments(text, (opener[2], end), opener[0].syntax)]
 
 
 def _spans(placed: Placed, text: str) -> dict[str, Range]:
@@ -105,10 +109,10 @@ def _block(block: _Block, text: str) -> Node:
     if block.depth == _CONSIGNMENT:
         last = block.members[-1].span if block.members else None
         return Node(segment.tag, segment.fields, block.members, (start, last[1] if last else end), spans, key)
-    span = start, block.segments[-1][2] if block.segments else end
-    content = tuple([placed[0].content for placed in block.segments])
-    unpack = partial(_nodes, block.segments, text)
-    return Packed(segment.tag, content, 0, unpack, fields=segment.fields, span=span, spans=spans, key=key)
+    end = block.end or end
+    unpack = partial(_nodes, block.opener, end, text)
+    fields = segment.fields
+    return Packed(segment.tag, tuple(block.contents), 0, unpack, fields=fields, span=(start, end), spans=spans, key=key)
 
 
 def _envelope(depth: int, members: list[Node]) -> Node:

@@ -1,12 +1,15 @@
-"""Counts that were put right, and items that were renumbered, follow from what came or went beside them."""
+"""Tells one fault as one change, with the counts, line numbers and positions that only follow from it."""
 
 from __future__ import annotations
 
-from docfidelity.core import ChangeKind, Difference, Node, operand
+import re
+
+from docfidelity.core import ChangeKind, Difference, Node, operand, show
 from docfidelity.readers.regrouping import fold_spills
 
 ITEMS = frozenset({"LIN", "CNI", "GID", "EQD"})
 _SIGNS = {ChangeKind.DELETED: -1, ChangeKind.INSERTED: 1}
+_MARKS = re.compile(r"\W")
 _RIGHT, _NUMBERED = "right", "numbered"
 
 _Causes = dict[tuple[Node, object], Difference]
@@ -14,7 +17,7 @@ _Causes = dict[tuple[Node, object], Difference]
 
 
 def review(differences: list[Difference]) -> list[Difference]:
-    differences = fold_spills(differences)
+    differences = _fold_slips(fold_spills(differences))
     causes = _causes(differences)
     followers: dict[Difference, list[Difference]] = {}
     kept = []
@@ -24,6 +27,35 @@ def review(differences: list[Difference]) -> list[Difference]:
         else:
             kept.append(found)
     return [found.absorb(followers.get(found, ()), counted=False) for found in kept]
+
+
+def _fold_slips(differences: list[Difference]) -> list[Difference]:
+    """Tell as one the components that slipped, or the segments that split or merged, where only a separator changed."""
+    groups: dict[tuple[Node, Node], list[Difference]] = {}
+    followers: dict[Node, Difference] = {}
+    for found in differences:
+        if found.field is not None and found.old.node and found.new.node:
+            groups.setdefault((found.old.node, found.new.node), []).append(found)
+        elif found.kind in _SIGNS:
+            lacking = found.new if found.kind is ChangeKind.DELETED else found.old
+            if lacking.parent:
+                followers.setdefault(lacking.neighbour or lacking.parent, found)
+    folded: set[Difference] = set()
+    for (old, new), (first, *rest) in groups.items():
+        before, after = _bare(old), _bare(new)
+        if (merged := followers.get(new)) and before + _bare(merged.node) == after:
+            rest.append(merged)
+        elif (split := followers.get(old)) and before == after + _bare(split.node):
+            rest.append(split)
+        elif before != after or not rest:
+            continue
+        first.absorb(rest, f"a separator in {old.kind} came or went, so that what follows it is misread")
+        folded.update(rest)
+    return [found for found in differences if found not in folded]
+
+
+def _bare(node: Node) -> str:
+    return _MARKS.sub("", node.kind * (node.kind != "opaque") + "".join(map(show, node.fields.values())))
 
 
 def _causes(differences: list[Difference]) -> _Causes:

@@ -33,10 +33,14 @@ _LAYOUTS = {
     "FII": "qualifier+account:holder::currency+bank",
     "CUX": "qualifier:currency+:target_currency+exchange_rate",
     "LIN": "line+action+article:scheme",
-    "PIA": "qualifier+article:scheme",
+    "PIA": "qualifier+article:scheme+article_2+article_3+article_4+article_5",
+    "GIN": "qualifier+identity",
     "IMD": "format++:::text",
     "FTX": "qualifier+++text",
     "QTY": "qualifier:quantity:unit",
+    "QVR": "variance",
+    "EQN": "units",
+    "DIM": "qualifier+unit:length:width:height",
     "MOA": "qualifier:amount:currency",
     "PRI": "qualifier:price:::basis:unit",
     "MEA": "qualifier+dimension+unit:measure:minimum:maximum",
@@ -54,12 +58,6 @@ _LAYOUTS = {
     "EQD": "qualifier+container",
     "SGP": "container+packages",
 }
-_NAMES = {
-    tag: {
-        (e, c): name for e, element in enumerate(layout.split("+"), 1) for c, name in enumerate(element.split(":"), 1)
-    }
-    for tag, layout in _LAYOUTS.items()
-}
 _NUMERIC = frozenset(
     {"quantity", "amount", "price", "basis", "measure", "minimum", "maximum", "percentage", "total", "rate"}
 )
@@ -69,7 +67,8 @@ _OPENING = re.compile(r"(?m)^[ \t]*(?=UNA[^\w\n]{2}|UN[BGH][+\x1d])")
 _BARE = re.compile(r"\s*(?!ISA)[A-Z]{3}\+")
 _X12 = re.compile(r"\s*ISA\W")
 _ADVICE = re.compile(r"UNA([^\w\n])([^\w\n])[^\w\n]([^\w\n])([^\w\n])(\W)")
-_BLANK = re.compile(r"[ \t\n\x1a]*+")
+_BLANK = r"[ \t\n\x1a]*+"
+_INDENT = re.compile(_BLANK)
 
 
 class Syntax(NamedTuple):
@@ -109,27 +108,38 @@ def scan(source: Source) -> Iterator[Placed]:
     syntax, advised = Syntax(repetition=""), None
     if text[:at].strip():
         yield _other(OPAQUE, text[:at], syntax), 0, len(text[:at].rstrip())
-    known: dict[str, Segment] = {}
-    while (at := _end(_BLANK, text, at)) < len(text):
-        if text.startswith("UN", at):
-            if advice := _ADVICE.match(text, at):
-                # A blank says that there is no such character.
-                syntax = advised = Syntax(*(mark.replace(" ", "") for mark in advice.groups()))
-                marks = list(filter(None, syntax))
-                if len(set(marks)) < len(marks) or not (syntax.component and syntax.element and syntax.terminator):
-                    raise source.error("UNA leaves out a separator, or gives one character two roles", at)
-                at, known = advice.end(), {}
-                continue
-            if text.startswith("UNB", at):
-                syntax, advised, known = _interchange_syntax(text[at : at + 12], advised, syntax), None, {}
-        stop = _end(_patterns(syntax)[0], text, at)
-        written = text[at:stop]
-        if not text.startswith(syntax.terminator, stop) and not (stop == len(text) and syntax.terminator == "\n"):
-            yield _other(UNTERMINATED, text[at:], syntax), at, len(text.rstrip())
+    while (at := _end(_INDENT, text, at)) < len(text):
+        if advice := _ADVICE.match(text, at):
+            # A blank says that there is no such character.
+            syntax = advised = Syntax(*(mark.replace(" ", "") for mark in advice.groups()))
+            marks = list(filter(None, syntax))
+            if len(set(marks)) < len(marks) or not (syntax.component and syntax.element and syntax.terminator):
+                raise source.error("UNA leaves out a separator, or gives one character two roles", at)
+            at = advice.end()
+            continue
+        if text.startswith("UNB", at):
+            syntax, advised = _interchange_syntax(text[at : at + 12], advised, syntax), None
+        for placed in segments(text, (at, len(text)), syntax):
+            if placed[1] > at and text.startswith(("UNA", "UNB"), placed[1]):
+                at = placed[1]
+                break
+            yield placed
+        else:
             return
-        end = min(stop + 1, len(text))
-        yield known.get(written) or known.setdefault(written, _segment(written, syntax)), at, end
-        at = end
+
+
+def segments(text: str, span: Range, syntax: Syntax) -> Iterator[Placed]:
+    """Yield the segments of a stretch of text that is all in one syntax."""
+    known: dict[str, Segment] = {}
+    for found in _patterns(syntax)[0].finditer(text, *span):
+        written, closed = found.groups()
+        start = found.start(1)
+        if closed or (written and found.end() == len(text) and syntax.terminator == "\n"):
+            yield known.get(written) or known.setdefault(written, _segment(written, syntax)), start, found.end()
+        else:
+            if written:
+                yield _other(UNTERMINATED, written, syntax), start, start + len(written.rstrip())
+            return
 
 
 def _interchange_syntax(head: str, advised: Syntax | None, previous: Syntax) -> Syntax:
@@ -151,27 +161,34 @@ def _patterns(syntax: Syntax) -> tuple[re.Pattern[str], re.Pattern[str], re.Patt
     release = re.escape(syntax.release)
     released = rf"{release}\n*+([^\n])" if release else "(?!)()"
     unnamed = rf"{release}\n*+[^\n]" if release else "(?!)"
+    dangling = rf"{release}\n*+\Z" if release else "(?!)"
     separators = re.escape(syntax.component + syntax.element + syntax.repetition)
     terminator = re.escape(syntax.terminator)
     return (
-        re.compile(rf"(?:[^{release}{terminator}]++|{unnamed})*+"),
+        re.compile(rf"{_BLANK}((?:[^{release}{terminator}]++|{unnamed}|{dangling})*+)({terminator}?)"),
         re.compile(rf"((?:[^{release}{separators}{terminator}]++|{unnamed})*+)([{separators}]?)"),
         re.compile(released),
     )
 
 
+@lru_cache(maxsize=4096)
+def _name(tag: str, element: int, component: int) -> str:
+    elements = _LAYOUTS.get(tag, "").split("+")
+    names = elements[element - 1].split(":") if 0 < element <= len(elements) else []
+    return "".join(names[component - 1 : component]) or f"{element}.{component}"
+
+
 def _components(text: str, span: Range, syntax: Syntax, tag: str) -> Iterator[tuple[str, str, Range]]:
     """Yield the name, the text and the place of each component that is not empty, but for the tag."""
     _, pattern, released = _patterns(syntax)
-    names = _NAMES.get(tag, {})
     element, repeat, component = 0, 1, 1
     for found in pattern.finditer(text, *span):
         value, separator = found.groups()
         if (value := value.replace("\n", "")) and (element or component > 1 or repeat > 1):
-            name = names.get((element, component)) if repeat == 1 else f"{element}.{component}:{repeat}"
+            name = _name(tag, element, component) if repeat == 1 else f"{element}.{component}:{repeat}"
             if syntax.release in value:
                 value = released.sub(r"\1", value)
-            yield name or f"{element}.{component}", value, found.span(1)
+            yield name, value, found.span(1)
         if not separator:
             return
         if separator == syntax.element:
@@ -198,9 +215,8 @@ def _values(text: str, syntax: Syntax, tag: str) -> list[tuple[str, str]]:
     """Return the components without their places. Most segments can simply be split."""
     if syntax.release in text or (syntax.repetition and syntax.repetition in text) or text[3:4] != syntax.element:
         return [(name, value) for name, value, _ in _components(text, (0, len(text)), syntax, tag)]
-    names = _NAMES.get(tag, {})
     return [
-        (names.get((e, c)) or f"{e}.{c}", value)
+        (_name(tag, e, c), value)
         for e, element in enumerate(text[4:].split(syntax.element), 1)
         if element
         for c, value in enumerate(element.split(syntax.component), 1)

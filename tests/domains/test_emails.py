@@ -131,3 +131,37 @@ def test_agrees_with_the_email_package():
     assert [body if isinstance(body, bytes) else str(body) for body in bodies if body] == [
         part.get_content() for part in theirs.walk() if not part.is_multipart()
     ]
+
+
+PARTS = "From: a@x.example\nContent-Type: multipart/mixed; boundary=B\n\n--B\n\nOne\n--B\n\nTwo\n--B--\n"
+
+
+@pytest.mark.parametrize(
+    ("find", "replace"),
+    [
+        ("; boundary=B", ""),
+        ("boundary=B", "boundary=C"),
+        ("multipart", "multiport"),
+        ("Type: multipart/mixed", "Type:"),
+    ],
+)
+def test_a_damaged_content_type_is_one_change_in_the_header(find, replace):
+    (change,) = kit.compare(PARTS, PARTS.replace(find, replace)).changes
+    assert (change.severity, change.edited.line) == ("critical", 2)
+
+
+def test_the_spaces_that_end_a_part_are_content():
+    assert kit.compare(PARTS, PARTS.replace("Two", "Two ")).score < 1
+
+
+def test_an_id_needs_its_brackets():
+    assert len(kit.compare("Message-ID: <1@x.example>\n\nHi", "Message-ID: 1@x.example\n\nHi").changes) == 1
+
+
+def test_keywords_in_parameters_have_no_case():
+    assert kit.compare(*(f"Content-Type: text/plain; format={word}\n\nHi" for word in ("Flowed", "flowed"))).score == 1
+
+
+def test_a_recipient_in_another_header_is_named():
+    (change,) = kit.compare("Subject: s\nTo: a@x.example\n\nHi", "Subject: s\nBcc: a@x.example\n\nHi").changes
+    assert change.message == "a@x.example moved from To to Bcc"

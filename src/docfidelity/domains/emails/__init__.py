@@ -23,6 +23,7 @@ _ENVELOPE = re.compile(r"(?m)^From (?!:)([^\n]*+)\n")
 _STAMP = re.compile(r"[0-9]:[0-9]{2}")
 _RULE = re.compile(r"(-{60,}+)[ \t]*+(?:\n\s*+|\Z)")
 _RULE_LENGTH = 60
+_OF_BODY = re.compile(r"text|content|preamble|epilogue|type\.")
 _TRANSPORT = re.compile(
     r"x-(?!priority)|arc-|list-|received|(?:dkim|domainkey)-|authentication-results"
     r"|(?:envelope|return-path|delivered-to|delivery-date|errors-to|precedence|status|lines|mime-version"
@@ -99,12 +100,38 @@ def _grade(found: Difference) -> Severity | None:
         return Severity.MINOR
     if found.kind is ChangeKind.MOVED and not found.destination:
         return Severity.MINOR if kind == "message" else Severity.MAJOR
+    if field == "type.boundary":
+        return Severity.CRITICAL  # a mail program shows none of the parts
     if kind in ADDRESSES:
         return Severity.CRITICAL if field in (None, "address") else Severity.MAJOR
     if field is None:
         return Severity.CRITICAL if any(found.node.walk("message", "attachment")) else None
     attached = kind == "attachment" or "filename" in found.node.fields
     return Severity.CRITICAL if field == "content" or (field == "text" and attached) else None
+
+
+def _review(differences: list[Difference]) -> list[Difference]:
+    """Tell a body that is read otherwise as part of the type or the encoding that changed."""
+    causes = {found.node: found for found in differences if _recasts(found)}
+    kept = []
+    for found in differences:
+        old, new, parent = found.old.node, found.new.node, found.place.parent
+        if found.replaces and old and new and {old.kind, new.kind} <= ADDRESSES and old.fields == new.fields:
+            found.message = f"{old.fields.get('address')} moved from {old.kind.title()} to {new.kind.title()}"
+        if found.field is None:
+            cause = causes.get(parent.node) if parent and found.node.kind in ("part", "attachment", "message") else None
+        else:
+            cause = causes.get(found.node) if _OF_BODY.match(found.field) else None
+        if cause and cause is not found:
+            cause.absorb([found])
+        else:
+            kept.append(found)
+    return kept
+
+
+def _recasts(found: Difference) -> bool:
+    kinds = {str(media).partition("/")[0] for media in (found.before, found.after)} if found.field == "type" else ()
+    return len(kinds) > 1 or found.field == "encoding"
 
 
 def _validate(root: Node) -> Iterator[Breach]:
@@ -117,8 +144,10 @@ def _validate(root: Node) -> Iterator[Breach]:
             yield Breach(
                 "multipart-closed", "a multipart lacks its closing line", node, span=node.field_spans()["unclosed"]
             )
-        elif str(node.fields["type"]).startswith("multipart/") and "unclosed" not in node.fields:
-            yield Breach("multipart-boundary", "a multipart has no boundary line", node)
+        elif str(node.fields["type"]).startswith("multipart/") and (
+            "unclosed" not in node.fields or "type.boundary" in node.fields
+        ):
+            yield Breach("multipart-boundary", "a multipart has no line with the boundary that it names", node)
         elif node.fields.get("encoding") == "broken base64":
             yield Breach("base64", "a part is not valid base64", node)
     messages = [node for node in entities if node.weight]
@@ -146,4 +175,4 @@ def _combine(folder: Node) -> Node:
     return folder
 
 
-DOMAIN = Format("emails", _read, grade=_grade, sniff=_sniff, validate=_validate, combine=_combine)
+DOMAIN = Format("emails", _read, grade=_grade, review=_review, sniff=_sniff, validate=_validate, combine=_combine)

@@ -18,6 +18,7 @@ ADDRESSES = frozenset(
 )
 # Names that would pass for other kinds of node.
 _RESERVED = frozenset({"invalid", "opaque", "file", "part", "attachment", "message"})
+_CASELESS = ("charset", "format", "delsp", "method", "micalg", "protocol", "report-type", "type")
 
 # An escaped mark opens nothing. If it could, a run of them would take quadratic time.
 _QUOTED = r'(?<!\\)"(?:[^"\\]|\\[\s\S])*+"'
@@ -75,12 +76,12 @@ def unfold(text: str) -> str:
     return (_SPACE.sub(" ", text) if "\n" in text or "\t" in text or "  " in text else text).strip(" ")
 
 
-def message_ids(text: str) -> Value:
+def id_fields(name: str, text: str) -> dict[str, Value]:
     """Return the ids without their brackets, one as text and several as a tuple, or else the text."""
     if not _IDS.fullmatch(text):
-        return text
+        return {name: text, "malformed": bool(text) or None}
     ids = tuple(one.partition("<")[2].replace(" ", "") for one in text.split(">")[:-1])
-    return ids[0] if len(ids) == 1 else ids
+    return {name: ids[0] if len(ids) == 1 else ids}
 
 
 def nodes(header: Header, recode: Callable[[str], str]) -> list[Node]:
@@ -97,7 +98,7 @@ def nodes(header: Header, recode: Callable[[str], str]) -> list[Node]:
     if name in ("date", "resent-date"):
         fields = _date(text)
     elif name in ("in-reply-to", "references", "content-id"):
-        fields = {VALUE: message_ids(text)}
+        fields = id_fields(VALUE, text)
     else:
         fields = {VALUE: unfold(decode_words(text))}
     kind = name.title() if name in _RESERVED else name
@@ -195,7 +196,9 @@ def parameters(text: str) -> tuple[str, dict[str, str]]:
         found = _SECTION.fullmatch(name := name.strip().lower())
         name, index, encoded = found.groups() if found else (name, None, "")
         sections.setdefault(name, []).append((int(index or -1), bool(encoded), _unquote(value)))
-    return keyword.replace(" ", "").lower(), {name: "; ".join(_joined(parts)) for name, parts in sections.items()}
+    values = {name: "; ".join(_joined(parts)) for name, parts in sections.items()}
+    values |= {name: values[name].lower() for name in _CASELESS if name in values}
+    return keyword.replace(" ", "").lower(), values
 
 
 def _joined(sections: list[tuple[int, bool, str]]) -> Iterator[str]:

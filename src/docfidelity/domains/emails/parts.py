@@ -17,6 +17,7 @@ from docfidelity.domains.emails.headers import Header, unfold
 
 _HEADER = re.compile(r"(?:([^\s:]++)[ \t]*+:)?([^\n]*+(?:\n[ \t]++[^\n]++)*+)")
 _BLANK = re.compile(r"[ \t]*+(?:\n|\Z)")
+_DELIMITER = re.compile(r"(?m)^--(\S++)$")
 _ESCAPED_FROM = re.compile(r"(?m)^>(?=>*+From )")
 _HARD_LINE = re.compile(r"(?m)^(?:[^\n]*=\n)*+[^\n]*+")
 _WEIGHTY = re.compile(r"(?i)[0-9]+|\b(?:no|not|never|none|nor|cannot|without)\b|n['’]t\b")
@@ -61,7 +62,8 @@ class Reader:
             if header.name in _MIME and header.name not in mime:
                 mime[header.name] = header
             elif message and header.name == "message-id" and "id" not in fields:
-                fields["id"], spans["id"] = headers.message_ids(self._value(header)), header.value_span
+                fields = headers.id_fields("id", self._value(header))
+                spans = dict.fromkeys(fields, header.value_span)
             else:
                 children += headers.nodes(header, self._recode)
         typed, encoded, disposed = map(mime.get, _MIME)
@@ -117,8 +119,7 @@ class Reader:
         known = transfer in IDENTITY or transfer in ("base64", "quoted-printable")
         fields: dict[str, Value] = {} if known else {"encoding": transfer}
         multipart = media.startswith("multipart/")
-        if multipart and (marks := list(self._delimiters(settings.get("boundary"), *span))):
-            del settings["boundary"]
+        if multipart and (marks := self._marks(settings, span)):
             default = "message/rfc822" if media == "multipart/digest" else "text/plain"
             closed = marks[-1][2]
             for (_, after, _), (before, _, _) in zip(
@@ -157,7 +158,10 @@ class Reader:
                 **fields,
                 "content": data if transfer == "base64" else data.rstrip(b"\n") + b"\n" * written.endswith("\n"),
             }
-        text = _decode(data, settings, raw=transfer in IDENTITY).replace("\r\n", "\n").rstrip(" \t\n")
+        text = _decode(data, settings, raw=transfer in IDENTITY).replace("\r\n", "\n")
+        # A thread's rule may follow the last word of a body, after a space. A boundary never does.
+        last = text.find("\n", end := len(text.rstrip(" \t\n")))
+        text = text[: end if not depth or not end else last if last >= 0 else None]
         lines = text.split("\n")
         places = None if transfer == "base64" else partial(self._line_spans, span, len(lines), transfer)
         return {**fields, "text": Lines(lines, places) if text else None}
@@ -168,6 +172,15 @@ class Reader:
         spans = [(span[0] + line.start(), span[0] + line.end()) for line in pattern.finditer(written)]
         hidden_breaks = transfer == "quoted-printable" and "=0A" in written.upper()
         return [span] * count if hidden_breaks or len(spans) < count else spans[:count]
+
+    def _marks(self, settings: dict[str, str], span: Range) -> list[tuple[int, int, bool]]:
+        """Return the boundary lines. If the header names none of them, its fault is told there and not in each part."""
+        if marks := list(self._delimiters(settings.get("boundary"), *span)):
+            del settings["boundary"]
+        elif (first := _DELIMITER.search(self._text, *span)) and self._text.find(f"{first[0]}--", *span) >= 0:
+            marks = list(self._delimiters(first[1], *span))
+            settings["boundary"] = f"{settings.get('boundary', 'none')}, where the parts have {first[1]}"
+        return marks
 
     def _delimiters(self, boundary: str | None, start: int, end: int) -> Iterator[tuple[int, int, bool]]:
         """Yield the start and the end of each boundary line, and whether it closes the multipart."""
@@ -194,9 +207,7 @@ class Reader:
 
 def _decode(data: bytes, settings: dict[str, str], *, raw: bool) -> str:
     """Decode a body, and take its charset out of `settings` unless that is unknown or untrue."""
-    charset = settings.get("charset", "utf-8").lower()
-    if "charset" in settings:
-        settings["charset"] = charset
+    charset = settings.get("charset", "utf-8")
     # An editor that saves a message as UTF-8 leaves its labels as they were.
     resaved = raw and not data.isascii() and codec(charset) not in ("utf-8", "ascii") and to_text(data, "utf-8")
     if not resaved and (text := to_text(data, charset)) is not None:

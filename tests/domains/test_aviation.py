@@ -104,3 +104,28 @@ def test_unreadable():
 
 def test_prose_that_quotes_a_notice_is_not_claimed():
     assert detect("Pilots read these before a flight. " * 40 + "\n\n" + notices()[1], name="essay.txt") != "aviation"
+
+
+BODY = "Q) ZNY/QMXLC/IV/M/A/000/999/4038N07346W005\nA) KJFK B) 2603040500 C) 2603041400\nE) TWY B CLSD:\nA) BY DAY"
+
+
+def test_brackets_round_notices_without_a_header():
+    other = BODY.replace("TWY B", "TWY C")
+    assert kit.compare(f"{BODY}\n\n{other}", f"({BODY})\n({other})").score == 1
+
+
+def test_the_space_after_a_letter_in_a_list_is_layout():
+    assert kit.compare(BODY, BODY.replace("A) BY", "A)BY")).score == 1
+
+
+def test_a_lost_closing_bracket_is_minor():
+    assert [change.severity for change in kit.compare(f"({BODY})", f"({BODY}").changes] == ["minor"]
+
+
+def test_a_damaged_keyword_is_one_change():
+    kit.one(BULLETIN, "NOTAMR A0377", "NQTAMR A0377", "critical", 'notice[number="A0418/26"]/type')
+
+
+@pytest.mark.parametrize("line", ["A) EHAM B) 2603022130 C) 2603060400\n", "F) GND G) FL065\n"])
+def test_a_lost_line_of_items_is_one_change(line):
+    kit.one(BULLETIN, line, "", "critical")

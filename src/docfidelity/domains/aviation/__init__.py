@@ -22,12 +22,13 @@ _FEET = {"FT": Decimal(1), "M": Decimal("3.28084")}
 _POSITION = re.compile(
     r"\b([0-9]{2})([0-9]{2})([0-9]{2})?(?:\.[0-9]+)?[NS] ?([0-9]{3})([0-9]{2})([0-9]{2})?(?:\.[0-9]+)?[EW]"
 )
-_CRITICAL = "locations start end schedule floor ceiling lower upper centre radius fir number type replaces"
+_CRITICAL = "locations start end schedule floor ceiling lower upper centre radius fir number type replaces office"
 _LINES = dict.fromkeys((*QUALIFIERS, "radius"), "item Q") | dict.fromkeys(("number", "type", "replaces"), "header")
+_LINES |= dict.fromkeys(("locations", "start", "end"), "items A to C") | dict.fromkeys(("floor", "ceiling"), "limits")
 
 
 def _review(differences: list[Difference]) -> list[Difference]:
-    """Tell as one the fields of a header or an item Q that came or went together."""
+    """Tell as one the fields of one line that came or went together."""
     groups: dict[Hashable, list[Difference]] = {}
     for found in differences:
         line = _LINES.get(found.field or "") if found.kind is not ChangeKind.MODIFIED else None
@@ -117,7 +118,7 @@ DOMAIN = Format(
     read,
     ordered=False,
     critical={f"notice.{name}" for name in _CRITICAL.split()},
-    minor={"notice.created", "notice.source"},
+    minor={"notice.created", "notice.source", "notice.unclosed"},
     grade=_grade,
     review=_review,
     sniff=_sniff,

@@ -13,14 +13,15 @@ _NUMBER = r"[A-Z]{0,2}[0-9]{1,5}/[0-9]{2,4}(?:[A-Z][0-9]{2})?"
 _PART = r"PART\s+[0-9]+\s+OF\s+[0-9]+"
 _Q_LINE = r"Q\)\s*+\w*+\s*+/"
 _A_LINE = r"A\)\s*+(?:[A-Z0-9]{3,4}[\s/,]++){1,40}?B\)\s*+[0-9]{6}"
+_TYPE = rf"NOT\w++|[A-Za-z]{{6}}(?=\s++(?:{_NUMBER}\s++)?{_Q_LINE})"  # a damaged one is known by item Q
 START = re.compile(
     rf"(?<![^\s)\x02])(?=[(!0-9A-Z])(?:(?P<open>\(\s*+)?(?:(?P<number>{_NUMBER})\s++(?:(?P<early>{_PART})\s++)?"
-    rf"(?:(?P<type>NOT\w++)(?:\s++(?P<replaces>{_NUMBER}))?\s*+)?(?:(?P<part>{_PART})\s*+)?)?"
+    rf"(?:(?P<type>{_TYPE})(?:\s++(?P<replaces>{_NUMBER}))?\s*+)?(?:(?P<part>{_PART})\s*+)?)?"
     rf"(?={_Q_LINE}|{_A_LINE}|(?(type)[QABE]\)|(?!)))"
     rf"|!(?P<office>[A-Z0-9]{{3,4}})\s++(?P<serial>[0-9]{{1,2}}/[0-9]{{3,5}})\s++(?P<locations>\S++)"
     r"|(?P<snow>(?:SW[A-Z]{2}[0-9]{4}\s++[A-Z]{4}\s++[0-9]{8}(?:\s++COR)?\s*+)?\(?SNOWTAM\s++[0-9]{4}\b))",
 )
-_ITEM = re.compile(r"(?<![^\s0-9])([QA-G])\)")
+_ITEM = re.compile(r"(?:(?<![^\s0-9])|(?<=\()(?=Q))([QA-G])\)")
 _LIMIT = (
     r"(?:SFC|GND|SURFACE|GROUND|MSL|UNL(?:IMITED|TD)?|FL\s*+[0-9]++|[0-9][0-9,.]*+\s*+(?:FT|FEET|M|KM|METERS|METRES)?)"
 )
@@ -40,7 +41,8 @@ _CLOSING = re.compile(r"\)(?=[ \t]*+(?:(\n[ \t]*+\n|\s*+\Z|\s*+CREATED:|\s*+NNNN
 _LIST_MARK = re.compile(r"(?<![^\n)])[ \t]*+(?:[A-Z]|[0-9]{1,2})\)|\s[FG]\)")
 _VALIDITY = re.compile(r"(?<!\S)(?P<start>[0-9]{10})\s*+-\s*+(?P<end>[0-9]{10}(?:\s*+EST)?|PERM)\b")
 _IN_PARTS = re.compile(rf"{_PART}\Z")
-_WORD = re.compile(r"\S+")
+_WORD = re.compile(r"[A-Z]\)(?=\w)|\S+")  # the space after a list's letter is as free as after an item's
+_QUALIFIERS = re.compile(r"(?:\s*+((?:\s*+[^/\s]++)*+)\s*+(?:/|\Z))" * 7 + r"\s*+(.*+)", re.DOTALL)
 _LIMIT_PIECE = re.compile(r"[0-9][0-9,.]*|FT|AMSL|AGL|MSL|M|[A-Z]+|\S")
 QUALIFIERS = ("fir", "code", "traffic", "purpose", "scope", "lower", "upper", "centre")
 _NAMES = {"A": "locations", "B": "start", "C": "end", "D": "schedule", "E": "text", "F": "floor", "G": "ceiling"}
@@ -77,10 +79,10 @@ def _starts(text: str) -> Iterator[re.Match[str]]:
     for found in START.finditer(text):
         if last and found.end() == last.end():
             continue
-        headless = found.start() == found.end()
+        headless = not (found["number"] or found["office"] or found["snow"])
         if last and headless and not (last["office"] or last["snow"]):
             letters = set(_ITEM.findall(text, last.end(), min(found.start(), last.end() + 2000)))
-            if not letters & {text[found.start()], "E"}:
+            if not letters & {text[found.end()], "E"}:
                 continue
         yield (last := found)
 
@@ -105,8 +107,7 @@ def _notice(text: str, found: re.Match[str], limit: int) -> Node:
     else:
         if "early" in spans and "part" not in spans:
             spans["part"] = spans.pop("early")
-        bracketed = spans.pop("open", None) is not None
-        end = _international(text, found.end(), _trimmed(text, found.end(), limit)[1], end, spans, bracketed=bracketed)
+        end = _international(text, found.end(), _trimmed(text, found.end(), limit)[1], end, spans)
     fields = {name: _value(name, text, span) for name, span in spans.items()}
     return Node("notice", fields, (), (start, end), spans, ("number", "part"))
 
@@ -123,8 +124,9 @@ def _domestic(text: str, start: int, end: int, spans: dict[str, Range]) -> int:
     return end
 
 
-def _international(text: str, start: int, limit: int, end: int, spans: dict[str, Range], *, bracketed: bool) -> int:
+def _international(text: str, start: int, limit: int, end: int, spans: dict[str, Range]) -> int:
     """Find the items of a notice, and return its end. `end` is where text that looks like a heading begins."""
+    opening = spans.pop("open", None)
     marks: dict[str, re.Match[str]] = {}
     for mark in _ITEM.finditer(text, start, limit):
         marks.setdefault(mark[1], mark)
@@ -136,8 +138,10 @@ def _international(text: str, start: int, limit: int, end: int, spans: dict[str,
     if (footer := _FOOTER.search(text, tail, limit)) and footer.start() > end:
         end = limit
     stop, finish = end, None
-    if bracketed and (closing := _closing(text, tail, end)) is not None:
+    if opening and (closing := _closing(text, tail, end)) is not None:
         stop, finish = closing, closing + 1
+    elif opening:
+        spans["unclosed"] = _trimmed(text, opening[0], end)
     footers = _footers(text, tail, end)
     if footers:
         inside = footers[0].start() < stop
@@ -190,12 +194,8 @@ def _limits(text: str, start: int, end: int, *, whole: bool) -> re.Match[str] | 
 
 
 def _qualifiers(text: str, span: Range) -> dict[str, Range]:
-    parts = text[span[0] : span[1]].split("/", len(QUALIFIERS) - 1)
-    spans, at = {}, span[0]
-    for name, part in zip(QUALIFIERS, parts, strict=False):
-        if part.strip():
-            spans[name] = _trimmed(text, at, at + len(part))
-        at += len(part) + 1
+    found = _QUALIFIERS.match(text, *span)
+    spans = {name: found.span(n) for n, name in enumerate(QUALIFIERS, 1) if found and found[n]}
     first, last = spans.get("centre", (0, 0))
     if last - first > 3 and text[last - 3 : last].isdigit() and text[first : last - 3].rstrip()[-1] in "EW":
         spans |= {"centre": _trimmed(text, first, last - 3), "radius": (last - 3, last)}
@@ -203,6 +203,8 @@ def _qualifiers(text: str, span: Range) -> dict[str, Range]:
 
 
 def _value(name: str, text: str, span: Range) -> Value:
+    if name == "unclosed":
+        return "the closing bracket is missing"
     written = text[span[0] : span[1]]
     if name in QUALIFIERS:
         return "".join(written.split())
@@ -216,7 +218,7 @@ def _value(name: str, text: str, span: Range) -> Value:
 
 
 def _words(kind: type[Tokens], text: str, span: Range) -> Tokens:
-    return kind(text[span[0] : span[1]].split(), partial(_word_spans, text, span))
+    return kind(_WORD.findall(text, *span), partial(_word_spans, text, span))
 
 
 def _word_spans(text: str, span: Range) -> list[Range]:

@@ -109,3 +109,11 @@ def test_agrees_with_metar():
             cover.ljust(3, "0") for cover, _, _ in theirs.sky
         ]
         assert not any(ours.walk("unknown"))
+
+
+def test_a_lost_rmk_is_one_change():
+    kit.one(BULLETIN, "A3021 RMK", "A3021", "major")
+
+
+def test_a_report_that_lost_its_time_is_still_a_report():
+    kit.one(BULLETIN, "EGPD 141150Z AUTO", "EGPD AUTO", "critical")

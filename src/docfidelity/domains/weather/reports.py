@@ -22,7 +22,7 @@ START = re.compile(
     rf"(?P<before>(?:{_KEYWORD}){_GAP}(?:(?:{_KEYWORD}|{_MODIFIER}){_GAP}){{0,5}})?"
     rf"(?(before)|(?!{_NO_STATION}))(?P<station>[A-Z][A-Z0-9]{{3}}|{_NATIONAL})\s++"
     rf"(?P<between>(?:(?:{_KEYWORD}|{_MODIFIER})\s++){{0,3}})"
-    rf"(?=(?:[0-9]{{6}}Z?|[0-9]{{4}}Z|[0-9]{{4}}/[0-9]{{4}}|NIL){_END}|(?(before)[0-9]{{4}}|(?!))))"
+    rf"(?=(?:[0-9]{{6}}Z?|[0-9]{{4}}Z|[0-9]{{4}}/[0-9]{{4}}|NIL){_END}|(?(before)(?:[0-9]{{4}}|AUTO|VRB[0-9])|(?!))))"
 )
 _TIME = re.compile(r"[0-9]{4,6}Z")
 _VALIDITY = re.compile(r"[0-9]{4}/[0-9]{4}|[0-9]{6}")
@@ -153,7 +153,9 @@ def _report(
     unpack = partial(_children, rest, len(named), places, "period" if fields["type"] == "TAF" else "trend", hours=hours)
     spans = partial(_spans, found, words, named, places)
     key = "station", "time" if "time" in fields else "validity", "type"
-    return Packed("report", rest, 0, unpack, fields=fields, span=span, spans=spans, key=key, meta=(rest, hours))
+    report = Packed("report", rest, 0, unpack, fields=fields, span=span, spans=spans, key=key, meta=(rest, hours))
+    report.known = {name: fields.get(name) for name in key}
+    return report
 
 
 def _places(text: str, start: int, end: int) -> list[Range]:

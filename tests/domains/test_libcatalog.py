@@ -125,3 +125,24 @@ def test_unreadable():
     kit.unreadable("<collection>\n<record>\n</collection>", 3, "not well-formed")
     kit.unreadable('{"title": "Gulls"}', 1, "no MARC record")
     kit.unreadable(iso2709(records())[:-40], 1, "no record terminator")
+
+
+def iso(fields, misstated=0):
+    entries, data = "", ""
+    for tag, text in fields:
+        entries += f"{tag}{len(text) + 1 + misstated:04}{len(data):05}"
+        data += f"{text}\x1e"
+    return f"{min(len(entries + data) + 26, 99999):05}nam a22{len(entries) + 25:05}   4500{entries}\x1e{data}\x1d"
+
+
+def test_a_wrong_directory_that_changes_is_a_change():
+    (change,) = kit.compare(iso([("001", "42")], 1), iso([("001", "42")], 2)).changes
+    assert change.path == "record[id=42]/directory"
+
+
+def test_a_record_too_long_for_its_directory_is_read():
+    text = iso([("001", "42"), *[("500", "  \x1fa" + "x" * 70)] * 1500])
+    assert "directory" not in kit.rules(text)
+    assert [change.path for change in kit.compare(text, text.replace("xx", "xy", 1)).changes] == [
+        "record[id=42]/500[#1]/a"
+    ]

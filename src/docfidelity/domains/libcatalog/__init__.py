@@ -14,7 +14,7 @@ from docfidelity.domains.libcatalog import iso2709
 from docfidelity.domains.libcatalog.checks import validate
 from docfidelity.domains.libcatalog.records import CONTROL, FIELD, LEADER
 
-_ISO = re.compile(r"\s*[0-9]{5}[ -~]{19}(?:\w{3}[0-9]{9})+\x1e")
+_ISO = re.compile(r"\s*[0-9]{5}[^\n\x1d\x1e]{19}(?:(?:\w{3}[0-9]{9})+\x1e|(?:\w{3}[0-9]{9}){500})")
 _XML = re.compile(r"<(?:[\w.-]+:)?(?:controlfield|datafield)\s[^<>]*\btag\s*=")
 _JSON = re.compile(r'"leader"\s*:\s*"[0-9 ]{5}|"fields"\s*:\s*\[\s*\{\s*"00[0-9]"\s*:')
 _CRITICAL = re.compile(r"001|010|020|022|1..|245")
@@ -31,7 +31,7 @@ def _read(source: Source) -> Iterable[Node]:
         from docfidelity.domains.libcatalog import marcjson
 
         return marcjson.read(source)
-    if "\x1e" not in source.head or (source.binary and not _ISO.match(source.head)):
+    if not _ISO.match(source.head) and (source.binary or "\x1e" not in source.head):
         raise source.error("neither MARCXML, MARC-in-JSON nor ISO 2709", 0)
     return iso2709.read(source)
 

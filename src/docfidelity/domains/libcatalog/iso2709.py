@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import partial
+from itertools import accumulate, pairwise
 
 from docfidelity.core import VALUE, Node, Range, Source, invalid
 from docfidelity.core.encoding import LEGACY, encode
@@ -33,24 +34,28 @@ def _record(source: Source, written: str, start: int) -> Node:
     bytewise = source.decoded.encoding == LEGACY
     data = encode(written, LEGACY) if bytewise else written.encode("utf-8", "surrogatepass")
     head, *bodies = data[:-1].removesuffix(b"\x1e").split(b"\x1e")
-    entries = [head[at : at + 12] for at in range(24, len(head), 12)]
-    if len(head) < 24 or len(head) % 12 or len(entries) != len(bodies) or not head.isascii():
+    starts = accumulate((len(body) + 1 for body in bodies), initial=0)
+    true = [b"%04d%05d" % (len(body) + 1, at) for body, at in zip(bodies, starts, strict=False)]
+    # Some writers give a number that overflows more digits.
+    widths = [12] * len(true) if len(head) == 24 + 12 * len(true) else [3 + len(place) for place in true]
+    if len(head) != 24 + sum(widths) or not head.isascii():
         return invalid("a record's directory does not list its fields", span)
+    entries = [head[start:end] for start, end in pairwise(accumulate(widths, initial=24))]
     # The fields may be stored in another order than the directory's.
-    stored, at = {}, 0
-    for n, body in enumerate(bodies):
-        stored[b"%04d%05d" % (len(body) + 1, at)] = n
-        at += len(body) + 1
+    stored = {place: n for n, place in enumerate(true)}
     order = [stored.pop(entry[3:], -1) for entry in entries]
-    sound = not stored and head[:5] + head[12:17] == b"%05d%05d" % (len(data), len(head) + 1)
     order = list(range(len(bodies))) if stored else order
+    lengths = (head[:5], b"%05d" % min(len(data), 99999)), (head[12:17], b"%05d" % (len(head) + 1))
+    wrong = [stated for stated, real in lengths if stated != real]
+    wrong += [entry for entry, n in zip(entries, order, strict=True) if entry[3:] != true[n]]
     items = [records.leader(head[:24].decode())]
     unicode = head[9:10] == b"a"
     items += [
         _field(entry[:3].decode(), _decode(bodies[n], unicode=unicode)) for entry, n in zip(entries, order, strict=True)
     ]
     locate = partial(_places, source, written, start, order)
-    return records.record(items, span, locate, () if sound else (("directory", "does not match the data"),))
+    fault = (("directory", f"wrongly states {b' '.join(wrong).decode()}"),) if wrong else ()
+    return records.record(items, span, locate, fault)
 
 
 def _field(tag: str, text: str) -> Item:

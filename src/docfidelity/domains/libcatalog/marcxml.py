@@ -13,6 +13,7 @@ from docfidelity.readers.xml import Converter, Element, Xml, collapse, local, te
 
 _NAMESPACES = ("", "http://www.loc.gov/MARC21/slim")
 _SCHEMA = "{http://www.w3.org/2001/XMLSchema-instance}"
+_SUBFIELDS = ("subfield", f"{{{_NAMESPACES[1]}}}subfield")
 _PARTS = ("leader", "controlfield", "datafield")
 
 
@@ -51,6 +52,8 @@ class _Reader:
 
     def item(self, element: Element, outer: str | None = None) -> Item:
         tag: object = element.tag
+        if tag in _SUBFIELDS and not len(element) and len(pairs := element.items()) == 1 and pairs[0][0] == "code":
+            return Item(SUBFIELD, str(pairs[0][1]), composed(element.text or ""))
         if not isinstance(tag, str):
             return records.remark(element.text or "" if tag is etree.Comment else str(element))
         namespace, name = self._names.get(tag) or self._names.setdefault(
@@ -61,8 +64,6 @@ class _Reader:
         attributes: dict[str, Value] = dict(element.items())  # type: ignore[arg-type]
         if namespace != outer and namespace not in _NAMESPACES:
             attributes["xmlns"] = namespace
-        if name == "subfield" and len(attributes) == 1 and not len(element) and "code" in attributes:
-            return Item(SUBFIELD, element.get("code"), composed(element.text or ""))
         below = tuple([self.item(child, namespace) for child in element if child not in self._records])
         text = composed(text_of(element))
         if name == "datafield":
@@ -90,4 +91,6 @@ def _field(attribute: str) -> str:
 
 
 def _kept(attributes: dict[str, Value]) -> Fields:
+    if attributes.keys() == {"ind1", "ind2"}:
+        return ("ind1", attributes["ind1"]), ("ind2", attributes["ind2"])
     return tuple(sorted((_field(name), value) for name, value in attributes.items() if not name.startswith(_SCHEMA)))

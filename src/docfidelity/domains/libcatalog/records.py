@@ -65,7 +65,9 @@ def record(items: Sequence[Item], span: Range, locate: Callable[[], Places], att
         return list(map(node, rest, (one for n, one in enumerate(locate().below) if n not in lifted)))
 
     about = {"fields": fields, "span": span, "spans": spans, "key": ("id", "org"), "derived": _DERIVED, "meta": items}
-    return Packed("record", content, 0, unpack, **about)
+    packed = Packed("record", content, 0, unpack, **about)
+    packed.known = {key: fields.get(key) for key in _KEYS.values()}
+    return packed
 
 
 def node(item: Item, places: Places) -> Node:

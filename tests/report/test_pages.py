@@ -88,6 +88,13 @@ def test_graphs_are_drawn_without_their_files_and_links(cli):
     assert not re.search(r"secret|y\.html|<image|<a ", before + after)
 
 
+@pytest.mark.skipif(not shutil.which("dot"), reason="no Graphviz")
+def test_a_large_graph_is_drawn_around_its_changes(cli):
+    chain = "digraph { " + " ".join(f"s{n} -> s{n + 1};" for n in range(400)) + " }"
+    before, _ = images(page_of(cli, "dot", chain, chain.replace("s7 -> s8;", "")))
+    assert re.findall(r">(s\d+)</text>", before) == ["s6", "s7", "s8", "s9"]
+
+
 def test_without_graphviz_the_page_says_so_and_shows_the_rest(cli, monkeypatch):
     monkeypatch.setenv("PATH", "")
     page = page_of(cli, "dot", GRAPH, GRAPH.replace("a -> b", "b -> a"))

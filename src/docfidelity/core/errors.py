@@ -50,6 +50,9 @@ class MissingExtra(DocFidelityError):
 class PolicyError(DocFidelityError):
     """A selector or a policy is malformed, or names nothing in the original."""
 
+    rule: object = None
+    """The rule that does not fit the original, if that is the fault."""
+
 
 def require(module: str, extra: str, purpose: str) -> ModuleType:
     """Import an optional dependency, or say which extra brings it."""

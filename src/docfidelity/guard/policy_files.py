@@ -36,15 +36,9 @@ class Policy:
         """Give an error about one of these rules its place in the file."""
         try:
             yield
-        except RuleError as error:
+        except PolicyError as error:
             place = self.places.get(error.rule)
             raise PolicyError(f"{place}: {error}" if place else str(error)) from None
-
-
-class RuleError(PolicyError):
-    """A rule that does not fit the original."""
-
-    rule: object = None
 
 
 def load_policy(policy: str | os.PathLike[str] | Mapping[str, Any], document: str = "") -> Policy:

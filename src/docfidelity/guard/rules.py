@@ -15,7 +15,6 @@ from docfidelity.core.sequences import common_ends
 from docfidelity.core.tree import COMMENT, VALUE, File, Node
 from docfidelity.core.values import Tokens, squeeze
 from docfidelity.guard.policy import Allow, Expect
-from docfidelity.guard.policy_files import RuleError
 
 _ONLY_INSERTED = frozenset({ChangeKind.INSERTED})
 
@@ -26,9 +25,8 @@ def about(rule: object) -> Iterator[None]:
     try:
         yield
     except PolicyError as error:
-        marked = RuleError(str(error))
-        marked.rule = rule
-        raise marked from None
+        error.rule = rule
+        raise
 
 
 class Rules:

@@ -81,7 +81,7 @@ def compare_changed(
         original = parse(file.old, name=file.old_name, domain=domain, limits=limits)
     except (UnreadableDocument, MissingExtra):
         if Source(file.old).binary:
-            return whole_file(file) if file.old != file.new else Comparison(1.0, "text")
+            return whole_file(file)
         original = parse(file.old, name=file.old_name, domain="text", limits=limits)
     fitting = [text for text in ignore if any(Selector(text).find(original.root))]
     return compare(original, {file.name: file.new}, ignore=fitting, tolerance=tolerance, limits=limits)
@@ -89,6 +89,8 @@ def compare_changed(
 
 def whole_file(file: Changed) -> Comparison:
     """Return the one change of a file that was added, deleted or replaced."""
+    if file.old == file.new:
+        return Comparison(1.0, "text")
     kind, loss = ChangeKind.MODIFIED, Loss(corrupted=1.0)
     if file.old is None or file.new is None:
         kind, loss = (ChangeKind.DELETED, Loss(1.0)) if file.new is None else (ChangeKind.INSERTED, Loss(0.0, 1.0))

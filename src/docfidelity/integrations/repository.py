@@ -6,13 +6,15 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any
 
-from docfidelity.core.api import parse
+from docfidelity.core.api import detect, parse
+from docfidelity.core.domain import capability
 from docfidelity.core.errors import DocFidelityError, PolicyError
 from docfidelity.core.limits import Limits
+from docfidelity.core.registry import resolve
 from docfidelity.core.results import ChangeKind
 from docfidelity.core.source import Source
 from docfidelity.guard import Allow, Guard, Verdict
-from docfidelity.guard.policy_files import Policy, RuleError
+from docfidelity.guard.policy_files import Policy
 from docfidelity.integrations.git import Changed, top_level, tracked_files, whole_file
 from docfidelity.report.entries import Entry
 
@@ -38,7 +40,7 @@ def guard_changed(files: Iterable[Changed], policy_of: Callable[[str], Policy], 
             continue
         keywords = dict(policy.keywords)
         guard = None
-        if file.old is not None and (file.new is not None or not Source(file.old).binary):
+        if file.old is not None and _has_reader(file, keywords):
             guard, failed = _fitted(file, keywords, limits)
             misfits |= {rule: f"{policy.places.get(rule) or file.name}: {error}" for rule, error in failed}
             fitting.update(_rules(keywords))
@@ -55,25 +57,36 @@ def guard_changed(files: Iterable[Changed], policy_of: Callable[[str], Policy], 
     return entries
 
 
+def _has_reader(file: Changed, keywords: dict[str, Any]) -> bool:
+    """Whether a file is text, or of a binary format that a domain reads."""
+    if not Source(file.old or b"").binary:
+        return True
+    return bool(capability(resolve(keywords.get("domain") or detect(file.old, name=file.old_name)), "binary"))
+
+
 def _rules(keywords: dict[str, Any]) -> list[object]:
     return [rule for key in _RULES for rule in keywords.get(key, ())]
 
 
-def _fitted(file: Changed, keywords: dict[str, Any], limits: Limits) -> tuple[Guard, list[tuple[object, RuleError]]]:
+def _fitted(file: Changed, keywords: dict[str, Any], limits: Limits) -> tuple[Guard, list[tuple[object, PolicyError]]]:
     """Build a file's guard, and take from `keywords` the rules that do not fit it."""
     original = parse(file.old, name=file.old_name, domain=keywords.get("domain"), limits=limits)
-    failed: list[tuple[object, RuleError]] = []
+    failed: list[tuple[object, PolicyError]] = []
     while True:
         try:
             return Guard(original, limits=limits, **keywords), failed
-        except RuleError as error:
+        except PolicyError as error:
+            if error.rule is None:
+                raise
             failed.append((error.rule, error))
             keywords |= {key: [rule for rule in keywords.get(key, ()) if rule != error.rule] for key in _RULES}
 
 
 def _whole(file: Changed, keywords: dict[str, Any]) -> Verdict:
-    """Judge a file that was added or deleted: a rule has to allow that for all of it."""
+    """Judge a file that was added or deleted, or that no domain reads: a rule has to allow that for all of it."""
     comparison = whole_file(file)
+    if not comparison.changes:
+        return Verdict(True, (), (), (), (), comparison)
     kind = comparison.changes[0].kind
     ok = any(_admits(rule, kind) for rule in keywords.get("allow", ()))
     if kind is ChangeKind.DELETED and (keywords.get("protect") or keywords.get("require")):

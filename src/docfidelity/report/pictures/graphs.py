@@ -20,7 +20,7 @@ from docfidelity.report.pictures.sides import MARK, Picture, Side, changed_files
 
 _PLAIN = ("shape", "style", "dir", "arrowhead", "arrowtail", "color", "fillcolor", "fontcolor", "rankdir")
 _PLAIN_VALUE = re.compile(r"(?!epsf|custom)[\w#, ]{1,40}", re.ASCII | re.IGNORECASE)
-_MOST_RECORDS, _SECONDS = 1500, 20
+_SHOWN_WHOLE, _MOST_NODES, _SECONDS = 20, 300, 20
 _Identity = tuple[str, ...]
 
 
@@ -30,9 +30,23 @@ def draw(old: Side, new: Side) -> Iterator[Picture]:
     for name in changed_files(old, new):
         roots = [side.files()[name][1] if name in side.files() else None for side in (old, new)]
         before, after = ({_identity(node) for node in _records(root)} for root in roots)
-        if len(before | after) > _MOST_RECORDS:
-            raise DocFidelityError(f"the graph has more than {_MOST_RECORDS:,} nodes and edges")
-        yield Picture(name, *(_render(root, before ^ after) if root else None for root in roots))
+        changed, records = before ^ after, [node for root in roots for node in _records(root)]
+        shown = {end for node in records for end in _ends(node)}
+        if len(shown) > _SHOWN_WHOLE:
+            touched = {end for node in records if _identity(node) in changed for end in _ends(node)}
+            near = {end for node in records if node.kind == "edge" and touched & _ends(node) for end in _ends(node)}
+            if touched and touched | near < shown:
+                shown, name = touched | near, f"{name} around the changes".strip()
+        if len(shown) > _MOST_NODES:
+            raise DocFidelityError(f"there are more than {_MOST_NODES} nodes to draw")
+        yield Picture(name, *(_render(root, changed, shown) if root else None for root in roots))
+
+
+def _ends(node: Node) -> set[str]:
+    """Return the ids of the nodes that a record is about."""
+    if node.kind == "subgraph":
+        return {show(member.get("id")) for member in node.walk("member")}
+    return {show(node.get(field)) for field in (("tail", "head") if node.kind == "edge" else ("id",))}
 
 
 def _records(root: Node | None) -> Iterator[Node]:
@@ -40,12 +54,15 @@ def _records(root: Node | None) -> Iterator[Node]:
 
 
 def _identity(node: Node) -> _Identity:
-    fields = dict(node.fields)
     members = sorted(show(child.get("id")) for child in node.children if child.kind == "member")
-    return node.kind, *sorted(f"{name}={show(value)}" for name, value in fields.items() if value is not None), *members
+    return (
+        node.kind,
+        *sorted(f"{name}={show(value)}" for name, value in node.fields.items() if value is not None),
+        *members,
+    )
 
 
-def _render(root: Node, changed: set[_Identity]) -> str:
+def _render(root: Node, changed: set[_Identity], shown: set[str]) -> str:
     import pydot
 
     first = next(root.walk("graph"), root)
@@ -57,14 +74,16 @@ def _render(root: Node, changed: set[_Identity]) -> str:
 
     for number, node in enumerate(_records(root)):
         attributes = _attributes(node, _identity(node) in changed)
+        if node.kind != "subgraph" and not _ends(node) <= shown:
+            continue
         if node.kind == "node":
             graph.add_node(pydot.Node(renamed(node.get("id")), **attributes))
         elif node.kind == "edge":
             graph.add_edge(pydot.Edge(renamed(node.get("tail")), renamed(node.get("head")), **attributes))
         elif show(node.get("name") or "").startswith("cluster"):
             cluster = pydot.Subgraph(f"cluster_{number}", **attributes)
-            for member in node.walk("member"):
-                cluster.add_node(pydot.Node(renamed(member.get("id"))))
+            for member in sorted(_ends(node) & shown):
+                cluster.add_node(pydot.Node(renamed(member)))
             graph.add_subgraph(cluster)
     try:
         # pydot's own `create` has no time limit.

@@ -3,14 +3,13 @@ const changes = [...document.querySelectorAll("[data-change]")];
 let current = null;
 
 function reveal(anchor) {
-  const line = anchor.closest("[data-line]"), pane = anchor.closest(".pane");
-  line.classList.add("current");
+  const pane = anchor.closest(".pane"), chosen = current;
   const centre = () => {
     pane.scrollTop += anchor.getBoundingClientRect().top - pane.getBoundingClientRect().top - pane.clientHeight / 3;
   };
   centre();
   // Blocks that come into view get their true height only on the next frames.
-  requestAnimationFrame(() => requestAnimationFrame(() => line.classList.contains("current") && centre()));
+  requestAnimationFrame(() => requestAnimationFrame(() => chosen === current && centre()));
 }
 
 function select(button) {
@@ -20,10 +19,14 @@ function select(button) {
   button.setAttribute("aria-current", "true");
   button.closest("details").open = true;
   button.focus();
-  for (const side of "oe") {
-    const anchor = document.getElementById(side + button.dataset.change);
-    if (anchor) reveal(anchor);
-  }
+  const anchors = [..."oe"].map((side) => document.getElementById(side + button.dataset.change));
+  const lines = anchors.map((anchor) => anchor?.closest("[data-line]"));
+  button.closest("article").querySelectorAll(".pane").forEach((pane, side) => {
+    lines[side]?.classList.add("current");
+    // The side that lacks the content goes to the same line number.
+    const target = anchors[side] ?? pane.querySelector(`[data-line="${lines[1 - side]?.dataset.line}"]`);
+    if (target) reveal(target);
+  });
 }
 
 document.addEventListener("click", (event) => {

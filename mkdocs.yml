@@ -1,0 +1,29 @@
+site_name: docfidelity
+strict: true
+theme:
+  name: readthedocs
+  highlightjs: false
+markdown_extensions:
+  - tables
+  - pymdownx.superfences
+  - pymdownx.snippets:
+      base_path: !relative $config_dir
+      check_paths: true
+validation:
+  omitted_files: warn
+  anchors: warn
+not_in_nav: domains/*.md
+nav:
+  - Getting started: index.md
+  - The score: score.md
+  - The guard: guard.md
+  - Selectors: selectors.md
+  - Domains: domains/index.md
+  - The relay: relay.md
+  - Integrations: integrations.md
+  - Command line: cli.md
+  - API: api.md
+  - Writing a domain: plugins.md
+  - Architecture: architecture.md
+  - Performance: performance.md
+  - Limits: limits.md

@@ -148,9 +148,13 @@ class Converter:
         if not isinstance(tag, str):
             return self._aside(element)
         plan = self._plans.get(tag) or self._plan(element)
-        node: Node
+        node: Node | None
         node = plan.reader(self, element) if plan.reader else self._element(element, plan, above, part, inline, None)
-        return plan.finish(self, element, node) if plan.finish else node
+        if plan.finish:
+            node = plan.finish(self, element, node)
+        if node and not node.weight and node.key and all(node.get(name) is None for name in node.key_names):
+            node.key = None  # A container without its key pairs by its place, however much has changed in it.
+        return node
 
     def _element(
         self, element: Element, plan: _Plan, above: _Plan | None, part: bool, inline: bool, given: list[Node] | None
@@ -222,7 +226,7 @@ class Converter:
         return f"{marker}ns:{bare}", f"xmlns:ns:{bare}", namespace
 
     def _children(self, element: Element, plan: _Plan, part: bool, inline: bool) -> list[Node]:
-        elements = element[:]
+        elements = list(element)
         texts = [element.text or "", *[child.tail or "" for child in elements]]
         worded = bool("".join(texts).strip(BLANK))
         if worded or plan.mixed or (self.dialect.generic and self.preserves_space(element)):

@@ -96,7 +96,7 @@ def test_gzipped():
     packed = gzip.compress(kit.text(SEED).encode())
     assert kit.compare(packed, kit.text(SEED), "harbour.svgz").score == 1
     (change,) = kit.compare(packed, gzip.compress(kit.text(SEED).replace("VHF 12", "VHF 9").encode())).changes
-    assert change.edited.line == 48
+    assert change.edited.line == 69
 
 
 def test_another_root_is_refused():
@@ -110,3 +110,21 @@ def test_paths_agree_with_svgelements():
         for ours, segment in zip(node.fields["d"].items, theirs, strict=True):
             assert ours == ("Z",) or [*map(float, ours[-2:])] == pytest.approx([*segment.end])
             assert ours[0] != "C" or [*map(float, ours[1:3])] == pytest.approx([*segment.control1])
+
+
+@pytest.mark.parametrize(
+    ("template", "before", "after", "severities"),
+    [
+        ('<animate values="{}"/>', "0 1;2.0", "0,1; 2;", []),
+        ('<animateMotion path="{}"/>', "M1,1h1", "M 1 1 L 2 1", []),
+        ('<path d="M0 0L1 1{}"/>', "", " none", ["major"]),
+        ("<g{}><rect/></g>", ' fill="red"', "", ["major"]),
+        ("<style>a{{{}}}</style>", "fill:red;all:unset", "all:unset;fill:red", ["major"]),
+        ("<style>@font-face{{unicode-range:U+{}}}</style>", "1E02", "100", ["major"]),
+        ('<use href="#DejaVuSans-{}"/>', "31", "30", ["critical"]),
+        ('<foreignObject><p xmlns="http://www.w3.org/1999/xhtml">{} km</p></foreignObject>', "5", "6", ["critical"]),
+    ],
+)
+def test_fragments(template, before, after, severities):
+    changes = kit.compare(svg(template.format(before)), svg(template.format(after))).changes
+    assert [change.severity for change in changes] == severities

@@ -18,6 +18,8 @@ from docfidelity.readers.xml import markup_breaches, repeated, root_name
 
 _REFERENCE = re.compile(r"""url\(["']?#([^"')]+)""")
 _NUMBER = re.compile(r"[-−]?\d+(?:[.,]\d+)*")
+# matplotlib draws text as outlines, each named for its font and its code: a digit, a minus or a decimal point.
+_DIGIT = re.compile(r"#[A-Z][\w-]*-(?:3[0-9]|2[de]|2212)")
 _NOTES = (*(f"{prefix}:" for prefix in EDITORS.values()), "xmlns:")
 
 
@@ -33,7 +35,9 @@ def _read(source: Source) -> Node:
 def _grade(found: Difference) -> Severity | None:
     if found.field and found.field.startswith(_NOTES) and found.field != "xmlns:xlink":
         return Severity.MINOR
-    if found.node.severity or not (found.place.ancestor("text") or found.place.ancestor("flowRoot")):
+    if found.field in ("href", "xlink:href") and any(_DIGIT.fullmatch(show(v)) for v in (found.before, found.after)):
+        return Severity.CRITICAL
+    if found.node.severity or not any(map(found.place.ancestor, ("text", "flowRoot", "foreignObject"))):
         return None
     if found.field == VALUE:
         before, after = show(found.before), show(found.after)
@@ -56,8 +60,8 @@ def _validate(root: Node) -> Iterator[Breach]:
                 if value.fault:
                     message = f"the path data cannot be read from {value.fault[:30]!r} on"
                     yield Breach("path-data", message, node, span=node.field_spans().get(name))
-            elif type(value) is str and ("url(" in value or name.endswith("href")):
-                if name == VALUE or not value or value.startswith("data:"):
+            elif type(value) is str and "#" in value and ("url(" in value or "href" in name):
+                if name == VALUE or value.startswith("data:"):
                     continue
                 linked = value[0] == "#" and name.endswith("href") and not value.startswith(("#svgView", "#xpointer"))
                 for target in [value[1:]] if linked else _REFERENCE.findall(value):

@@ -26,7 +26,9 @@ MEASURES, KEYWORDS = frozenset(_MEASURES.split()), frozenset(_KEYWORDS.split())
 PRESENTATION = MEASURES | KEYWORDS | frozenset(_OTHERS.split())
 """The properties that may also be written as attributes."""
 
-_SHORTHANDS = frozenset({"font", "marker", "background", "border", "margin", "padding", "animation", "transition"})
+_GROUPS = """animation background border flex font grid list-style margin marker mask outline overflow padding
+text-decoration transition"""
+_SHORTHANDS = {name: (f"{name}-",) for name in _GROUPS.split()} | {"all": ("",), "font": ("font-", "line-height")}
 _GENERIC_FAMILIES = frozenset({"serif", "sans-serif", "monospace", "cursive", "fantasy", "system-ui", "inherit"})
 _STRING = r""""(?:[^"\\]|\\.)*+"?|'(?:[^'\\]|\\.)*+'?"""
 _COMMENT = r"/\*.*?(?:\*/|\Z)"
@@ -59,6 +61,8 @@ def property_value(name: str, text: str) -> Value:
     """Read the value of a property, whose white space is collapsed."""
     if name in MEASURES and not isinstance(measure := lengths(text), str):
         return measure
+    if name == "unicode-range":
+        return text.upper().replace(" ", "")
     paints = name in ("fill", "stroke") or "color" in name or name.startswith(("background", "border"))
     if paints and (found := colour(text)):
         return found
@@ -109,8 +113,8 @@ def _in_effect(statements: Sequence[Statement]) -> dict[str, Statement]:
             winners[statement.name] = statement
     # A shorthand resets the longhands that stand before it.
     names = list(winners)
-    for shorthand in _SHORTHANDS.intersection(names):
-        if reset := sorted(name for name in names[: names.index(shorthand)] if name.startswith(f"{shorthand}-")):
+    for shorthand in _SHORTHANDS.keys() & names:
+        if reset := sorted(name for name in names[: names.index(shorthand)] if name.startswith(_SHORTHANDS[shorthand])):
             winners[f"{shorthand}:resets"] = winners[shorthand]._replace(value=" ".join(reset))
     return dict(sorted(winners.items(), key=lambda entry: (entry[1].span, entry[0])))
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from docfidelity.core import FREE, VALUE, Node, Range, Severity, Source, Value, show
 from docfidelity.domains.vector import css
-from docfidelity.domains.vector.geometry import PathData, lengths, points, transform
+from docfidelity.domains.vector.geometry import PathData, keyframes, lengths, points, transform
 from docfidelity.readers.xml import Converter, Dialect, Element, Xml, text_of, verbatim
 
 DRAWN = ("path", "rect", "circle", "ellipse", "line", "polyline", "polygon", "text", "use", "image", "foreignObject")
@@ -100,6 +100,8 @@ def _finish(drawing: Any, element: Element, node: Node) -> Node:
         fields["d"] = PathData(fields["d"], partial(drawing.locate, element, "d"))
     elif "points" in fields and node.kind in ("polygon", "polyline"):
         fields["points"] = points(fields["points"], partial(drawing.locate, element, "points"))
+    elif "path" in fields and node.kind in ("animateMotion", "textPath"):
+        fields["path"] = PathData(fields["path"], partial(drawing.locate, element, "path"))
     if contested := drawing.contested:
         classes = (f".{name}" for name in show(fields.get("class")).split())
         for subject in ("*", node.kind, f"#{fields.get('id')}", *classes):
@@ -138,12 +140,13 @@ _TYPES: dict[str, Callable[[str], Value]] = {
     **dict.fromkeys(("fill", "stroke"), _paint),
     **dict.fromkeys(("transform", "gradientTransform", "patternTransform"), transform),
     **dict.fromkeys(("href", "xlink:href"), _link),
-    **dict.fromkeys(("preserveAspectRatio", "keyTimes", "keySplines", "values"), str),
+    **dict.fromkeys(("keyTimes", "keySplines", "keyPoints", "values", "from", "to", "by"), keyframes),
+    "preserveAspectRatio": str,
     "class": lambda text: " ".join(sorted(set(text.split(" ")))) or None,
-    "pre": verbatim,
+    "html:pre": verbatim,
 }
 _SVG = Dialect(
-    prefixes=EDITORS,
+    prefixes={**EDITORS, "http://www.w3.org/1999/xhtml": "html"},
     types=_TYPES,
     keys={"*": "id"},
     weights={
@@ -155,7 +158,7 @@ _SVG = Dialect(
     leaf_weight=0.25,
     lanes=dict.fromkeys(_NOTES, FREE),
     severities=dict.fromkeys(_NOTES, Severity.MINOR),
-    mixed={"text", "tspan", "textPath", "flowPara", "flowSpan"},
+    mixed={"text", "tspan", "textPath", "flowPara", "flowSpan", "html:p", "html:span"},
     finish={"*": _finish},
     readers={"script": _script},
 )

@@ -63,6 +63,11 @@ def _lengths(text: str) -> Value:
     return number(found[1]) if unit in ("", "px") else Length(number(found[1]), unit)
 
 
+def keyframes(text: str) -> Value:
+    """Read the values of an animation, which semicolons separate."""
+    return tuple(lengths(part.strip(" ")) for part in text.removesuffix(";").split(";"))
+
+
 @lru_cache(maxsize=1024)
 def transform(text: str) -> Value:
     """Multiply a list of transforms out. An angle whose sine is no decimal stays, between the matrices round it."""
@@ -144,7 +149,9 @@ class PathData(Tokens):
             self.items, self._digest = twin.items, hash(twin)
         else:
             self.items = tuple(_segments(text, []))
-            self._digest = hash(self.items)
+            # Hashing a decimal costs ten times as much as adding it.
+            total = sum([sum(item[1:], _ZERO) for item in self.items if type(item) is tuple], _ZERO)
+            self._digest = hash((self.items[:1], len(self.items), total, self.fault))
             self._alive[text] = self
 
     def __eq__(self, other: object) -> bool:
@@ -211,6 +218,6 @@ def _segments(text: str, ends: list[int]) -> Iterator[_Segment | str]:
             ends.append(at := found.end())
             yield last
             found = arguments(text, at)
-    if at < len(text) and (rest := " ".join(filter(None, text[at:].split(" ")))) and rest != "none":
+    if at < len(text) and (rest := " ".join(filter(None, text[at:].split(" ")))) and (at or rest != "none"):
         ends.append(len(text))
         yield rest

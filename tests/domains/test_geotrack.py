@@ -78,3 +78,20 @@ def test_points_agree_with_gpxpy():
     assert [(*(float(point.get(name)) for name in ("lat", "lon", "ele")), point.get("time")) for point in ours] == [
         (point.latitude, point.longitude, point.elevation, f"{point.time:%Y-%m-%dT%H:%M:%SZ}") for point in theirs
     ]
+
+
+def test_another_version_of_an_extension_is_one_change():
+    kit.one(SEED, "TrackPointExtension/v1", "TrackPointExtension/v2", "major")
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "severities"),
+    [
+        ("<desc>Gate\nStile</desc>", "<desc>Gate Stile</desc>", ["minor"]),
+        ("<desc>Gate\nStile</desc>", "<desc>\n  Gate\n  Stile\n</desc>", []),
+        ("<extensions><hr>90</hr></extensions>", "<extensions><hr>90.0</hr></extensions>", []),
+    ],
+)
+def test_fields_of_a_waypoint(before, after, severities):
+    gpx = '<gpx><wpt lat="1" lon="2">{}</wpt></gpx>'.format
+    assert [change.severity for change in kit.compare(gpx(before), gpx(after)).changes] == severities

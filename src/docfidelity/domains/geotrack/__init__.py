@@ -42,6 +42,8 @@ def _grade(found: Difference) -> Severity | None:
         return grade_move(_position(found.old.node), _position(found.new.node))
     if found.node.kind in _DEGREES and found.field == VALUE:
         return grade_move(_position(found.old.parent), _position(found.new.parent))
+    if found.field == VALUE and show(found.before).split() == show(found.after).split():
+        return Severity.MINOR
     if found.node.kind == "trkseg" and not found.node.children:
         return Severity.MAJOR
     return None

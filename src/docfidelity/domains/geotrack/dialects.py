@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from docfidelity.core import Node, number
 from docfidelity.readers.times import instant
-from docfidelity.readers.xml import Converter, Dialect, Element, boolean
+from docfidelity.readers.xml import Converter, Dialect, Element, boolean, spaced
 
 _GARMIN = "http://www.garmin.com/xmlschemas/"
+_SECOND_VERSION = f"{_GARMIN}TrackPointExtension/v2"
 _PREFIXES = {
     f"{_GARMIN}TrackPointExtension/v1": "gpxtpx",
-    f"{_GARMIN}TrackPointExtension/v2": "gpxtpx",
+    _SECOND_VERSION: "gpxtpx",
     f"{_GARMIN}GpxExtensions/v3": "gpxx",
     f"{_GARMIN}WaypointExtension/v1": "wptx1",
     f"{_GARMIN}TrackStatsExtension/v1": "gpxtrkx",
@@ -20,7 +21,7 @@ _PREFIXES = {
 }
 _GPX_NUMBERS = {
     "": "lat lon minlat minlon maxlat maxlon ele magvar geoidheight sat hdop vdop pdop ageofdgpsdata dgpsid course"
-    " speed number power",
+    " speed number power hr heartrate cad cadence distance atemp temperature accuracy",
     "gpxtpx:": "hr cad atemp wtemp depth speed course bearing",
     "gpxx:": "Proximity Temperature Depth",
     "wptx1:": "Proximity Temperature Depth Samples",
@@ -43,6 +44,13 @@ def _point(converter: Converter, element: Element, node: Node) -> Node:
     return node
 
 
+def _versioned(converter: Converter, element: Element, node: Node) -> Node:
+    """Both versions of Garmin's extension go by one prefix, but a program may know only one of them."""
+    if element.tag.startswith(f"{{{_SECOND_VERSION}}}"):
+        node.fields = {**node.fields, "xmlns": _SECOND_VERSION}
+    return node
+
+
 def _numbers(table: dict[str, str]) -> list[str]:
     return [prefix + name for prefix, names in table.items() for name in names.split()]
 
@@ -52,6 +60,7 @@ GPX = Dialect(
     types={
         **dict.fromkeys(_numbers(_GPX_NUMBERS), number),
         **dict.fromkeys(("time", "opencpn:planned_departure"), instant),
+        **dict.fromkeys(("name", "cmt", "desc"), spaced),
         "gpxx:IsAutoNamed": boolean,
     },
     keys={"wpt": "name", "rte": "name", "trk": "name", "rtept": "name", "trkpt": "time"},
@@ -60,7 +69,7 @@ GPX = Dialect(
     unordered={"gpx", "metadata", "author", "link", "copyright", "wpt", "rte", "rtept", "trk", "trkseg", "trkpt"}
     | {"extensions", "gpxtpx:TrackPointExtension", "gpxx:WaypointExtension", "wptx1:WaypointExtension"},
     lanes={name: name for name in ("wpt", "rte", "trk", "rtept", "trkpt")},
-    finish=dict.fromkeys(("wpt", "rtept", "trkpt"), _point),
+    finish={**dict.fromkeys(("wpt", "rtept", "trkpt"), _point), "gpxtpx:TrackPointExtension": _versioned},
 )
 
 _TCX_KEYS = {"Activity": "Id", "Lap": "StartTime", "Course": "Name", "CoursePoint": "Name", "Trackpoint": "Time"}

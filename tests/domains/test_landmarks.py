@@ -119,3 +119,23 @@ def test_breaks(find, replace, rule):
 def test_unreadable():
     kit.unreadable("<kml>\n<name>A & B</name></kml>", 2, "&amp;")
     kit.unreadable(kmz({"pin.png": b""}), 0, "no KML")
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "severities"),
+    [
+        ("<LookAt><altitude>0.0</altitude><range>9</range></LookAt>", "<LookAt><range>9</range></LookAt>", []),
+        ("<LookAt><altitude>1</altitude><range>9</range></LookAt>", "<LookAt><range>9</range></LookAt>", ["major"]),
+        ("<description><b>a</b> <i>b</i></description>", "<description><b>a</b><i>b</i></description>", ["minor"]),
+    ],
+)
+def test_fields_of_an_overlay(before, after, severities):
+    kml = "<GroundOverlay>{}</GroundOverlay>".format
+    assert [change.severity for change in kit.compare(kml(before), kml(after)).changes] == severities
+
+
+@pytest.mark.parametrize(
+    ("last", "rules"), [("0, 0", set()), ("0, 1", {"ring-closed"}), ("false, 0", {"coordinate-range"})]
+)
+def test_geojson_rings(last, rules):
+    assert kit.rules(f'{{"type": "Polygon", "coordinates": [[[0, 0], [1, 1], [2, 0], [{last}]]]}}') == rules

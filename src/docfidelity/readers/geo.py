@@ -34,7 +34,7 @@ def grade_move(old: tuple[object, object], new: tuple[object, object]) -> Severi
 def range_fault(latitude: object, longitude: object) -> str | None:
     """Say what is impossible about a position, if anything. Its parts are as `number` reads them."""
     for name, value, most in (("latitude", latitude, 90), ("longitude", longitude, 180)):
-        if not isinstance(value, Decimal | int) or value != value:
+        if isinstance(value, bool) or not isinstance(value, Decimal | int) or value != value:
             return f"the {name} is missing" if value is None else f"the {name} {show(value)} is not a number"
         if not -most <= value <= most:
             return f"the {name} {show(value)} is outside ±{most}"

@@ -44,9 +44,10 @@ def with_vertices(converter: Converter, element: Element, node: Node) -> Node:
     if (text := node.fields.get(VALUE)) is None:
         return node
     vertices = tuple(map(vertex, _TUPLE.findall(text)))
-    fields = {name: value for name, value in node.fields.items() if name != VALUE}
     unpack = partial(_nodes, converter.xml, element, vertices)
-    attributes: dict[str, Any] = {"fields": fields, "span": node.span, "weight": 0, "meta": vertices}
+    attributes: dict[str, Any] = {"span": node.span, "weight": 0, "meta": vertices}
+    if len(node.fields) > 1:
+        attributes["fields"] = {name: value for name, value in node.fields.items() if name != VALUE}
     if node.children or not vertices:
         return Node(
             node.kind, children=sorted([*unpack(), *node.children], key=lambda n: n.span or (0, 0)), **attributes

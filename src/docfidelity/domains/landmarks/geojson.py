@@ -34,3 +34,7 @@ def _geometry(geometry: Node) -> None:
             position = Vertex(*(child.fields[VALUE] for child in node.children))
             node.kind, node.fields, node.children = "vertex", {VALUE: position}, ()
             node.spans = {VALUE: node.span} if node.span else None
+    if coordinates and geometry.get("type") in ("Polygon", "MultiPolygon"):
+        for ring in coordinates.walk(ARRAY):
+            if ring.children and all(child.kind == "vertex" for child in ring.children):
+                ring.kind = "LinearRing"

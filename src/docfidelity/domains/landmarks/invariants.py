@@ -33,7 +33,8 @@ def _elements(root: Node) -> Iterator[Node]:
 def _geometry(nodes: list[Node]) -> Iterator[Breach]:
     for node in nodes:
         if node.kind == "LinearRing":
-            for ring in (child.meta for child in node.children if child.kind == "coordinates"):
+            bare = [child.fields[VALUE] for child in node.children if child.kind == "vertex"]  # GeoJSON
+            for ring in (bare, *(child.meta for child in node.children if child.kind == "coordinates")):
                 if ring and ring[0] != ring[-1]:
                     yield Breach("ring-closed", "a ring does not end where it starts", node)
         elif node.kind == "Location":

@@ -48,7 +48,7 @@ _Types = dict[tuple[str, str], Callable[[str], Value]]
 
 
 def read_kml(source: Source) -> Node:
-    xml = Xml(source, roots=("kml", "Document", "Folder", "Placemark"))
+    xml = Xml(source, roots=("kml", *FEATURES))
     typed = partial(_typed, _declared_types(xml))
     finish: dict[str, Any] = {**_KML.finish, "SimpleData": typed, "gx:value": typed}
     return Converter(xml, attrs.evolve(_KML, finish=finish)).document()
@@ -95,6 +95,10 @@ def _feature(converter: Converter, element: Element, node: Node) -> Node:
     return node
 
 
+def _altitude(converter: Converter, element: Element, node: Node) -> Node | None:
+    return None if node.fields == {VALUE: 0} and not node.children else node
+
+
 def _numbers(text: str) -> Value:
     return tuple(map(number, text.split(" ")))
 
@@ -120,7 +124,8 @@ _KML = Dialect(
     weights=dict.fromkeys(RECORDS, 1),
     leaf_weight=0.1,
     unordered={*FEATURES, *_UNORDERED.split()},
+    mixed={"description", "text"},
     lanes=dict.fromkeys(FEATURES, "feature"),
     severities=dict.fromkeys(("Style", "StyleMap", "styleUrl", "gx:CascadingStyle", "open"), Severity.MINOR),
-    finish={**dict.fromkeys(FEATURES, _feature), "coordinates": with_vertices},
+    finish={**dict.fromkeys(FEATURES, _feature), "coordinates": with_vertices, "altitude": _altitude},
 )

@@ -96,3 +96,13 @@ def test_entries_agree_with_polib():
     ]
     theirs = polib.pofile(kit.text(PO))
     assert ours == [(e.msgctxt, e.msgid, e.msgstr, e.msgstr_plural.get(1), set(e.flags)) for e in theirs]
+
+
+def test_a_backslash_that_is_no_longer_doubled():
+    result = kit.compare('msgid "a"\nmsgstr "C:\\\\docs"\n', 'msgid "a"\nmsgstr "C:\\docs"\n')
+    assert (len(result.changes), [problem.rule for problem in result.problems]) == (1, ["escapes"])
+
+
+def test_text_is_no_inline_tag():
+    xliff = "<xliff><file><unit><segment><target>{}</target></segment></unit></file></xliff>".format
+    assert kit.compare(xliff("<ph/>"), xliff("⟨ph/⟩")).score < 1

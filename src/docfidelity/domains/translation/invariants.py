@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from docfidelity.core import Breach, Node, show
 from docfidelity.domains.translation.placeholders import arguments, placeholders
+from docfidelity.domains.translation.po import BAD_ESCAPE
 from docfidelity.readers.xml import repeated
 
 
@@ -24,6 +25,8 @@ def catalogue_breaches(root: Node) -> Iterator[Breach]:
             yield Breach("unique-key", f"{key[1][:60]!r} is defined twice", entry, about=key)
         seen.add(key)
         forms = {name: text for name, text in entry.fields.items() if name.startswith("msgstr")}
+        if BAD_ESCAPE in "".join((key[1], *forms.values())):
+            yield Breach("escapes", f"{key[1][:60]!r}: a backslash starts no escape; write \\\\", entry, about=key)
         if any(forms.values()) and "fuzzy" not in (entry.fields.get("flags") or ()):
             for name, field, fault in _faults(entry, forms, int(declared[1]) if declared else len(forms)):
                 span = entry.field_spans().get(field)

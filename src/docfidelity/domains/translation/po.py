@@ -9,6 +9,9 @@ from typing import Any
 
 from docfidelity.core import VALUE, Node, Range, Source, comment, invalid, squeeze
 
+BAD_ESCAPE = "⟦\\"
+"""Opens an escape that C does not have. Read as it stands, it would equal the text with its backslash doubled."""
+
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"'
 _KEYWORD = r"msgctxt|msgid_plural|msgid|msgstr(?:[ \t]*+\[[ \t]*+[0-9]{1,4}[ \t]*+\])?|domain"
 
@@ -25,7 +28,7 @@ _TOKEN = re.compile(
 )
 _PIECE = re.compile(_STRING)
 _ESCAPES = re.compile(r"(?:\\(?:[0-7]{1,3}|x[0-9a-fA-F]{1,2}))+|\\(.)")
-_UNIT = re.compile(r"\\(?:[0-7]{1,3}|x[0-9a-fA-F]{1,2}|.)|.")
+_UNIT = re.compile(r"\\(?:[0-7]{1,3}|x[0-9a-fA-F]{1,2}|.)|:|[^\\:]+")
 _LETTERS = dict(zip("ntrabfv\\\"'?", "\n\t\r\a\b\f\v\\\"'?", strict=True))
 _NOTES = {"": "comment", ".": "extracted", ":": "references", ",": "flags", "=": "flags"}
 _REFERENCE = re.compile(r"(?:\u2068[^\u2069]*+\u2069|\S)++")
@@ -149,7 +152,7 @@ def _unquoted(strings: str, source: Source) -> str:
 
 def _unescape(found: re.Match[str]) -> str:
     if found[1]:
-        return _LETTERS.get(found[1], found[0])
+        return _LETTERS.get(found[1]) or f"{BAD_ESCAPE}{found[1]}⟧"
     codes = (int(code[1:], 16) if code[0] == "x" else int(code, 8) % 256 for code in found[0].split("\\")[1:])
     return bytes(codes).decode("ascii", "surrogateescape")
 

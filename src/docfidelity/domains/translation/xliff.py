@@ -22,15 +22,20 @@ def _text(converter: Converter, element: Element) -> Node:
     return node
 
 
+def _literal(text: str | None) -> str:
+    """Keep text that looks like an inline tag apart from one."""
+    return text.replace("⟨", "⟨⟨") if text else ""
+
+
 def _inline(element: Any) -> str:
-    pieces = [element.text or ""]
+    pieces = [_literal(element.text)]
     for child in element:
         if name := local(child):
             tag = " ".join([name, *(f'{key}="{value}"' for key, value in sorted(child.items()))])
             pieces.append(f"⟨{tag}⟩{inside}⟨/{name}⟩" if (inside := _inline(child)) else f"⟨{tag}/⟩")
         else:
             pieces.append(f"<!--{squeeze(getattr(child, 'target', '') + ' ' + (child.text or ''))}-->")
-        pieces.append(child.tail or "")
+        pieces.append(_literal(child.tail))
     return "".join(pieces)
 
 

@@ -95,3 +95,26 @@ def test_a_test_report_is_no_robot():
 
 def test_unreadable():
     kit.unreadable('<robot>\n<link name="a">\n</robot>', 3, "not well-formed")
+
+
+MASS, USER = '<xacro:property name="m" value="{}"/>'.format, '<link name="a"><mass value="${m}"/></link>'
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "count"),
+    [
+        (MASS(1) + USER + MASS(2), MASS(1) + MASS(2) + USER, 1),
+        (MASS(1) + USER, USER + MASS(1), 1),
+        (MASS(1) + '<link name="m"/>', '<link name="m"/>' + MASS(1), 0),
+        (MASS("0 0 .5"), MASS("0.0  0 0.50"), 0),
+        ("<gazebo><plugin><a>1</a><b>2</b></plugin></gazebo>", "<gazebo><plugin><b>2</b><a>1</a></plugin></gazebo>", 0),
+        ('<contact><stiffness value="3e4"/></contact>', '<contact><stiffness value="30000"/></contact>', 0),
+    ],
+)
+def test_fragments(before, after, count):
+    robot = '<robot xmlns:xacro="http://ros.org/wiki/xacro">{}</robot>'.format
+    assert len(kit.compare(robot(before), robot(after)).changes) == count
+
+
+def test_xacro_with_any_root():
+    assert detect(f'<root xmlns:xacro="http://ros.org/wiki/xacro">{MASS(1)}</root>') == "robotics"

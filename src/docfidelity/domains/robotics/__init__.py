@@ -25,8 +25,10 @@ def _grade(found: Difference) -> Severity | None:
 
 
 def _sniff(source: Source) -> float:
-    described = root_name(source) == "robot" and _PARTS.search(source.head) and "<suite" not in source.head
-    return 0.95 if described else 0
+    name = root_name(source)
+    if name == "robot" and _PARTS.search(source.head) and "<suite" not in source.head:
+        return 0.95
+    return 0.7 if name and "xmlns:xacro=" in source.head and "<xacro:" in source.text else 0
 
 
 DOMAIN = Format(

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from typing import Any
+
 from docfidelity.core import FREE, Node, Source, Value
-from docfidelity.domains.robotics.xacro import literal, normalised, vector
+from docfidelity.domains.robotics.xacro import literal, names_in, normalised, vector
 from docfidelity.readers.xml import Converter, Dialect, Element, Xml, boolean, local
 
 XACRO = "xacro:"
@@ -13,6 +16,7 @@ _NAMESPACES = [
     for scheme in ("http", "https")
     for address in ("www.ros.org/wiki/xacro", "ros.org/wiki/xacro", "wiki.ros.org/xacro", "www.ros.org/xacro")
 ]
+_CONTACT = "lateral_friction rolling_friction spinning_friction restitution inertia_scaling stiffness damping"
 _NUMERIC_ATTRIBUTES = {
     "mass": "value",
     "inertia": "ixx ixy ixz iyy iyz izz",
@@ -28,6 +32,7 @@ _NUMERIC_ATTRIBUTES = {
     "calibration": "rising falling reference_position",
     "mimic": "multiplier offset",
     "safety_controller": "soft_lower_limit soft_upper_limit k_position k_velocity",
+    **dict.fromkeys(_CONTACT.split(), "value"),
     "sensor": "update_rate",
     "image": "width height hfov near far",
     "horizontal": "samples resolution min_angle max_angle",
@@ -62,6 +67,8 @@ def read_urdf(source: Source) -> Node:
 
 def _finish(converter: Converter, element: Element, node: Node) -> Node | None:
     kind = node.kind
+    if kind in ("robot", "xacro:macro"):
+        _mark_early_uses(converter.xml.text, node)
     if kind.startswith(XACRO):
         spell = normalised if kind == "xacro:arg" else literal
         node.fields = {
@@ -70,9 +77,11 @@ def _finish(converter: Converter, element: Element, node: Node) -> Node | None:
         }
         node.lane, node.key = XACRO, "name" if kind in _DEFINITIONS else node.key
         return node
-    if any(type(value) is str and "$" in value for value in node.fields.values()):
-        node.fields = {name: normalised(value) if type(value) is str else value for name, value in node.fields.items()}
-    if (parent := element.getparent()) is None:
+    fields: Any = node.fields
+    for name, value in fields.items():
+        if type(value) is str and "$" in value:
+            fields[name] = normalised(value)
+    if (kind not in _OPTIONAL_IN and kind not in _RECORDS) or (parent := element.getparent()) is None:
         return node
     if kind in _OPTIONAL_IN and not node.children and node.fields.keys() <= {"xmlns"}:
         alone = len(parent.findall(element.tag)) == 1 if converter.name(parent) in _OPTIONAL_IN[kind] else False
@@ -81,6 +90,18 @@ def _finish(converter: Converter, element: Element, node: Node) -> Node | None:
         # It only refers to a definition. A differential transmission tells its joints apart by their order.
         node.weight, node.lane = 0, kind if converter.name(parent) == "transmission" else None
     return node
+
+
+def _mark_early_uses(text: str, parent: Node) -> None:
+    """Links and joints may move freely, but not across the definition of a property that they use."""
+    later: Counter[str] = Counter()
+    for node in reversed(parent.children):
+        if node.kind in ("xacro:property", "xacro:arg"):
+            later[node.fields.get("name", "")] += 1
+        elif later and node.kind in _RECORDS and node.span:
+            used = names_in(text[slice(*node.span)]) & later.keys()
+            if used:
+                node.fields = {**node.fields, "precedes": tuple(n for n in sorted(used) for _ in range(later[n]))}
 
 
 def _parameters(text: str) -> str:
@@ -101,6 +122,7 @@ _URDF = Dialect(
     },
     weights=dict.fromkeys(_RECORDS, 1),
     unordered={"robot", *_RECORDS, "inertial", "visual", "collision", "actuator", "sensor", "hardware"}
+    | {"plugin", "camera", "image", "clip", "ray", "scan", "horizontal", "vertical", "range", "noise", "contact"}
     | {"xacro:macro", "xacro:if", "xacro:unless"},
     lanes={"actuator": "actuator", "visual": FREE, "collision": FREE},
     finish={"*": _finish},

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from decimal import Decimal
+from functools import lru_cache
 
 from docfidelity.core import Value, number, operand
 
@@ -22,6 +23,7 @@ def normalised(text: str) -> str:
     return _SUBSTITUTIONS.sub(_substitution, text) if "$" in text else text
 
 
+@lru_cache(maxsize=1024)
 def vector(text: str) -> Value:
     """Read a number or several. Any of them may be a substitution, with spaces of its own."""
     if "$" in text:
@@ -33,7 +35,14 @@ def vector(text: str) -> Value:
 
 def literal(text: str) -> str:
     """Spell a property or a macro's argument. It may end up in a name, where the integer 1 is not the float 1.0."""
+    if len(parts := text.split()) > 1 and all(isinstance(operand(part), Decimal) for part in parts):
+        return " ".join(_float(part).removesuffix(".0") for part in parts)
     return _float(text) if _SIGNED_FLOAT.fullmatch(text) else normalised(text)
+
+
+def names_in(text: str) -> set[str]:
+    """Return the words inside a text's substitutions."""
+    return set(re.findall(r"\w+", " ".join(_SUBSTITUTIONS.findall(text))))
 
 
 def _substitution(found: re.Match[str]) -> str:

@@ -127,3 +127,23 @@ def test_breaks(find, replace, rule):
 def test_unreadable():
     data = '<BINARY><STREAM encoding="base64">\nAAAA\nAA!A\nAAAA</STREAM></BINARY>'
     kit.unreadable(table('<FIELD datatype="int"/>', data), 3, "not base64")
+
+
+@pytest.mark.parametrize(
+    ("field", "before", "after", "severities"),
+    [
+        ('<PARAM name="Epoch" datatype="double" value="{}"/>', "2000", "2016", ["critical"]),
+        ('<PARAM name="clean" datatype="boolean" value="{}"/>', "T", "true", []),
+        ('<FIELD name="v" datatype="double"><VALUES null="{}"/></FIELD>', "-9", "-9.0", []),
+        ('<FIELD name="v" datatype="double"><VALUES null="{}"/></FIELD>', "-9", "-99", ["major"]),
+    ],
+)
+def test_metadata_is_typed(field, before, after, severities):
+    changes = kit.compare(table(field.format(before), ""), table(field.format(after), "")).changes
+    assert [change.severity for change in changes] == severities
+
+
+@pytest.mark.parametrize("attributes", ['name="a" ucd="pos.eq.ra"', 'name="RAJ2000"', 'name="source_id"'])
+def test_a_position_or_identifier_in_text_is_critical(attributes):
+    text = table(f'<FIELD {attributes} datatype="char"/>', "<TABLEDATA><TR><TD>12 30</TD></TR></TABLEDATA>")
+    assert [change.severity for change in kit.compare(text, text.replace("12 30", "12 31")).changes] == ["critical"]

@@ -6,24 +6,37 @@ of numbers in numeric columns, or how a missing value is written. astropy loses 
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from docfidelity.core import Breach, Difference, Format, Node, Severity, Source, show
+from docfidelity.domains.starcatalog.columns import Column
 from docfidelity.domains.starcatalog.headings import fold_columns, keep_names
 from docfidelity.domains.starcatalog.votable import read_votable
 from docfidelity.readers.xml import markup_breaches, repeated, root_name
 
 _REFERRING = ("TABLE", "FIELD", "PARAM", "INFO", "GROUP", "VALUES", "FIELDref", "PARAMref")
+_FRAME = re.compile(r"epoch|equinox|pos\.frame|coosys", re.IGNORECASE)
+_VITAL_UCDS = ("meta.id", "id_", "pos.", "pos_", "time.", "time_")
+_VITAL_NAME = re.compile(r"(?:.*_)?id|name|designation|_?(?:ra|dec?)(?:[_ ]?[jb]?(?:2000|1950))?", re.IGNORECASE)
 
 
 def _grade(found: Difference) -> Severity | None:
+    if found.node.kind in ("PARAM", "INFO") and found.field == "@value":
+        about = " ".join(show(found.node.fields.get(name)) for name in ("name", "ucd"))
+        return Severity.CRITICAL if _FRAME.search(about) else None
     if found.node.kind != "row" or not found.field:
         return None
     if found.before is not None and found.after is not None and show(found.before).split() == show(found.after).split():
         return Severity.MINOR
     holders = [data for data in (found.old.parent, found.new.parent) if data and data.kind == "DATA"]
     columns = [column for data in holders for column in data.meta or () if column.name == found.field]
-    return Severity.CRITICAL if any(c.numeric or c.ucd.startswith(("meta.id", "id_")) for c in columns) else None
+    return Severity.CRITICAL if any(map(_is_vital, columns)) else None
+
+
+def _is_vital(column: Column) -> bool:
+    """Positions and dates are often text, and small catalogues have no UCDs."""
+    return column.numeric or column.ucd.startswith(_VITAL_UCDS) or bool(_VITAL_NAME.fullmatch(column.name))
 
 
 def _validate(root: Node) -> Iterator[Breach]:

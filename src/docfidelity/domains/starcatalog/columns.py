@@ -35,7 +35,7 @@ class Column:
         self.textual = not self.numeric and self.datatype not in ("boolean", "bit")
         values = element.find("{*}VALUES")
         null = None if values is None else values.get("null")
-        self._null = null if null is None or self.textual else self._item(null.strip())
+        self._null = null if null is None or self.textual else self.item(null.strip())
 
     def read(self, text: str) -> Value:
         if self.textual:
@@ -44,9 +44,9 @@ class Column:
             text = text if self.arraysize.endswith("*") and text.strip(" ") else text.rstrip(" ")
             return NULL if text == self._null else text
         if self.numeric and isinstance(value := number(text), Decimal):
-            return NULL if value == self._null else value
+            return value if self._null is None or value != self._null else NULL
         words = _WORDS(text)
-        return self.cell(map(self._item, "".join(words) if self.datatype == "bit" else words))
+        return self.cell(map(self.item, "".join(words) if self.datatype == "bit" else words))
 
     def cell(self, items: Iterable[Value]) -> Value:
         found = tuple([_NAN if item == self._null else item for item in items])
@@ -62,7 +62,7 @@ class Column:
         limits = RANGES.get(self.datatype)
         return not limits or (limits[0] <= value < limits[1] and value == int(value))
 
-    def _item(self, word: str) -> Value:
+    def item(self, word: str) -> Value:
         if not self.numeric:
             return _TRUTH.get(word.lower(), word)
         if self.datatype in RANGES and _HEX.fullmatch(word):

@@ -87,10 +87,11 @@ def _cell_spans(xml: Xml, row: Element, tag: str, columns: list[Column]) -> dict
 
 
 def _typed(converter: Converter, element: Element, node: Node) -> Node:
-    """Read a parameter's value, or a bound or option of a field, by the datatype."""
+    """Read a parameter's value, or a bound, option or null of a field, by the datatype."""
+    name = "null" if node.kind == "VALUES" else "@value"
     holder = element if node.kind == "PARAM" else next(element.iterancestors("{*}FIELD", "{*}PARAM"), None)
-    if holder is not None and (text := node.fields.get("@value")) and (column := Column(holder)).numeric:
-        node.fields = {**node.fields, "@value": column.read(text)}
+    if holder is not None and (text := node.fields.get(name)) and not (column := Column(holder)).textual:
+        node.fields = {**node.fields, name: column.item(text.strip()) if name == "null" else column.read(text)}
     return node
 
 
@@ -113,7 +114,7 @@ _VOTABLE = Dialect(
     severities=dict.fromkeys(("COOSYS", "TIMESYS"), Severity.CRITICAL),
     finish={
         **dict.fromkeys(("RESOURCE", "TABLE", "FIELD", "PARAM", "INFO", "GROUP", "COOSYS", "TIMESYS"), _described),
-        **dict.fromkeys(("MIN", "MAX", "OPTION"), _typed),
+        **dict.fromkeys(("MIN", "MAX", "OPTION", "VALUES"), _typed),
         "STREAM": _unwrapped,
     },
 )

@@ -106,3 +106,23 @@ def test_segments_agree_with_m3u8():
         for track in parse(kit.documents[HLS]).root.walk("track")
     ]
     assert ours == [(s.uri, s.duration, s.title, s.key.method) for s in m3u8.loads(kit.text(HLS)).segments]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "count"),
+    [
+        ("#EXT-X-KEY:METHOD=NONE", "#EXT-X-DISCONTINUITY", 0),
+        ("#EXT-X-PROGRAM-DATE-TIME:2024-01-01T00:00:00Z", "#EXT-X-CUE-OUT:30", 0),
+        ("#EXT-X-CUE-IN", "#EXT-X-CUE-OUT:30", 1),
+        ("#EXT-X-MEDIA-SEQUENCE:7", "a.ts", 1),
+    ],
+)
+def test_two_lines_swapped(first, second, count):
+    hls = "{}\n{}\n#EXTINF:4,\nb.ts\n".format
+    assert len(kit.compare(hls(first, second), hls(second, first)).changes) == count
+    assert detect(hls(first, second)) == "playlist"
+
+
+def test_spacing_in_a_title_is_minor():
+    xspf = "<playlist><title>{}</title><trackList/></playlist>".format
+    assert [change.severity for change in kit.compare(xspf("A  B"), xspf("A B")).changes] == ["minor"]

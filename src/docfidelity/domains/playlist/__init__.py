@@ -9,11 +9,11 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from docfidelity.core import ChangeKind, Difference, Format, Node, Severity, Source
+from docfidelity.core import VALUE, ChangeKind, Difference, Format, Node, Severity, Source, show
 from docfidelity.domains.playlist.invariants import playlist_breaches
 from docfidelity.domains.playlist.m3u import read_m3u
 from docfidelity.domains.playlist.pls import read_pls
-from docfidelity.domains.playlist.xspf import read_jspf, read_xspf
+from docfidelity.domains.playlist.xspf import WORDED, read_jspf, read_xspf
 from docfidelity.readers.xml import looks_like_xml, root_name
 
 _PLS = re.compile(r"(?:\s++|[;#].*+)*+\[playlist\][ \t]*$", re.IGNORECASE | re.MULTILINE)
@@ -39,6 +39,9 @@ def _grade(found: Difference) -> Severity | None:
     old, new = found.old.node, found.new.node
     if found.node.kind == "tag" and (found.node.name in _ESSENTIAL or found.field == "URI"):
         return Severity.CRITICAL
+    respaced = found.field == VALUE and show(found.before).split() == show(found.after).split()
+    if respaced and found.node.kind in WORDED:
+        return Severity.MINOR
     if found.kind is ChangeKind.MOVED and old and new and old.kind == "track" and old.meta != new.meta:
         return Severity.CRITICAL
     return None
@@ -64,7 +67,7 @@ def _sniff(source: Source) -> float:
         return 0.95 if root_name(source) == "playlist" and ("xspf.org" in head or "trackList" in head) else 0
     if _JSPF.match(head):
         return 0.8 if re.search(r'"track"\s*:\s*\[', head) else 0
-    if head.lstrip().startswith(("#EXTM3U", "#EXTINF:")):
+    if head.lstrip().startswith(("#EXTM3U", "#EXTINF:", "#EXT-X-")):
         return 0.95
     if _PLS.match(head):
         return 0.95 if re.search(r"(?im)^[ \t]*(?:file[0-9]+|numberofentries)[ \t]*=", head) else 0

@@ -31,39 +31,41 @@ _OF_PLAYLIST = {"PLAYLIST", "EXTENC"} | _hls(
     " INDEPENDENT-SEGMENTS SERVER-CONTROL PART-INF SESSION-DATA SESSION-KEY CONTENT-STEERING"
 )
 _RENDITIONS = _hls("MEDIA I-FRAME-STREAM-INF")
-_LASTING = _hls("KEY MAP DISCONTINUITY BITRATE")
+_AT_START = _hls("MEDIA-SEQUENCE DISCONTINUITY-SEQUENCE")
 _OF_TRACK = {"EXTINF", "EXTVLCOPT", "KODIPROP", "EXTHTTP", "EXTBYT", "EXTBIN"} | _hls(
-    "STREAM-INF BYTERANGE PROGRAM-DATE-TIME GAP PART"
+    "STREAM-INF BYTERANGE PROGRAM-DATE-TIME GAP PART TILES"
 )
-_OF_ALBUM = ("EXTALB", "EXTART", "EXTGENRE", "EXTIMG", "EXTALBUMARTURL")
+# Between two tracks, these have no order among the other tags.
+_LOOSE = {"EXTALB", "EXTART", "EXTGENRE", "EXTIMG", "EXTALBUMARTURL"} | _hls("DISCONTINUITY BITRATE DATERANGE")
 
 
 def read_m3u(source: Source) -> Node:
     children: list[Node] = []
     for _, run in groupby(_entries(source), key=lambda node: node.kind == "tag"):
-        # The tags of an album have no order among the tags around them.
-        children += sorted(run, key=lambda node: node.label if node.name in _OF_ALBUM else "")
+        children += sorted(run, key=lambda node: node.label if node.name in _LOOSE else "")
     return Node("playlist", {}, children, (0, len(source.text)), weight=0)
 
 
 def _entries(source: Source) -> Iterator[Node]:
     parts: list[Node] = []
-    described, key = False, None
+    described, started, key = False, False, None
     for line in source.nonblank_lines():
         text = line.text.strip(" \t")
         line = Line(text, line.start + line.text.index(text), line.number)
         if not text.startswith("#"):
             yield _track(parts, line, key)
-            parts, described = [], False
+            parts, described, started = [], False, True
             continue
         node = _tag(found, line) if (found := _TAG.match(text)) else comment(text[1:], line.span)
         name = node.label
         if name == "EXTINF" and described:
             yield _track(parts, None, key)
             parts = []
+        if started and name in _AT_START:
+            node.fields = {**node.fields, "after-first-segment": True}
         described = described or name == "EXTINF"
         key = node.fields if name == "EXT-X-KEY" else key
-        if name in _OF_TRACK or (parts and node.lane is None and name not in _LASTING):
+        if name in _OF_TRACK or (parts and node.lane is None and not name.startswith("EXT-")):
             if node.kind == "tag":
                 node.lane, node.weight = name, 0
             parts.append(node)

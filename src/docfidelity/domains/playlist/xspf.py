@@ -8,6 +8,8 @@ from docfidelity.readers.json import read_json
 from docfidelity.readers.times import instant
 from docfidelity.readers.xml import Converter, Dialect, Element, Xml, spaced
 
+WORDED = ("title", "creator", "album", "meta")
+
 
 def read_xspf(source: Source) -> Node:
     return Converter(Xml(source, roots=("playlist",)), _XSPF).document()
@@ -53,7 +55,7 @@ _XSPF = Dialect(
     prefixes={"http://www.videolan.org/vlc/playlist/ns/0/": "vlc"},
     types={
         **dict.fromkeys(("duration", "trackNum"), number),
-        **dict.fromkeys(("location", "image", "info"), spaced),
+        **dict.fromkeys(("location", "image", "info", "identifier", "link", "vlc:option", *WORDED), spaced),
         "date": instant,
     },
     keys={"meta": "rel", "link": "rel", "extension": "application"},

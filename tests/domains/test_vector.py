@@ -96,7 +96,7 @@ def test_gzipped():
     packed = gzip.compress(kit.text(SEED).encode())
     assert kit.compare(packed, kit.text(SEED), "harbour.svgz").score == 1
     (change,) = kit.compare(packed, gzip.compress(kit.text(SEED).replace("VHF 12", "VHF 9").encode())).changes
-    assert change.edited.line == 69
+    assert change.edited.line == 71
 
 
 def test_another_root_is_refused():

@@ -9,6 +9,7 @@ from docfidelity import parse, validate
 kit = Kit("dbschema")
 test_contract = kit.contract()
 MY, PG, LITE = "marina.sql", "tides.sql", "locker.sql"
+DUMPED = "LOCK TABLES {0} WRITE; /*!40000 ALTER TABLE {0} DISABLE KEYS */; INSERT INTO {0} VALUES (1); UNLOCK TABLES;"
 OWNED = "  CONSTRAINT `owned` FOREIGN KEY (`owner_id`) REFERENCES `Owners` (`id`) ON DELETE CASCADE,\n"
 
 
@@ -113,6 +114,25 @@ def test_breaks(name, find, replace, rules):
         ("UPDATE a SET x = 1;", "UPDATE b SET y = (SELECT x FROM a);", 1),
         ("DROP TABLE a;", "CREATE TABLE a (x int);", 1),
         ("CREATE TABLE a (x int);", "COMMIT;", 1),
+        ("DROP TABLE a;", "DROP TABLE b;", 1),
+        ("DROP TABLE a; CREATE TABLE a (x int);", "DROP TABLE b; CREATE TABLE b (x int);", 0),
+        ("CREATE INDEX i ON a (x);", "DROP TABLE a;", 1),
+        ("DROP TABLE a, b;", "CREATE TABLE b (x int);", 1),
+        ("DROP TABLE a;", "CREATE TABLE public.a (x int);", 1),
+        ("ALTER TABLE a ADD y int;", "CREATE INDEX i ON a (y);", 1),
+        ("ALTER TABLE a ADD y int;", "ALTER TABLE a ADD z int;", 1),
+        ("ALTER TABLE a ADD PRIMARY KEY (x);", "ALTER TABLE b ADD FOREIGN KEY (x) REFERENCES a;", 1),
+        ("ALTER TABLE a ADD FOREIGN KEY (x) REFERENCES c;", "ALTER TABLE b ADD FOREIGN KEY (x) REFERENCES a;", 0),
+        ("INSERT INTO a VALUES (1);", "CREATE TRIGGER t AFTER INSERT ON a EXECUTE FUNCTION f();", 1),
+        ("INSERT INTO a VALUES (1);", "CREATE TABLE b AS SELECT * FROM a;", 1),
+        ("CREATE TRIGGER s AFTER INSERT ON a SET x = 1;", "CREATE TRIGGER t AFTER INSERT ON a SET x = 2;", 1),
+        ("CREATE SEQUENCE s;", "CREATE TABLE a (x int DEFAULT nextval('s'));", 1),
+        ("CREATE EXTENSION citext;", "CREATE TABLE a (x int DEFAULT f());", 1),
+        ("CREATE TABLE a (x int);", "CREATE TABLE b (LIKE a);", 1),
+        ("CREATE ROLE r;", "GRANT ALL ON a TO r;", 1),
+        ("/*!40101 SET NAMES utf8 */;", "INSERT INTO a VALUES ('x');", 1),
+        ("GRANT SELECT ON a TO r;", "REVOKE ALL ON ALL TABLES IN SCHEMA public FROM r;", 1),
+        (DUMPED.format("a"), DUMPED.format("b"), 0),
     ],
 )
 def test_order(first, second, changes):
@@ -124,6 +144,34 @@ def test_rows_follow_those_that_they_refer_to(key, changes):
     tables = f"CREATE TABLE a (x int PRIMARY KEY);\nCREATE TABLE b (x int {key});\n"
     first, second = "INSERT INTO a VALUES (1);\n", "INSERT INTO b VALUES (1);\n"
     assert len(kit.compare(tables + first + second, tables + second + first).changes) == changes
+
+
+@pytest.mark.parametrize(
+    ("script", "find", "replace", "severity"),
+    [
+        ("DROP TABLE a; DROP TABLE b;", "a; DROP TABLE b", "b; DROP TABLE a", "minor"),
+        ("CREATE TABLE a (x int); CREATE INDEX i ON a (x); DROP TABLE a;", " DROP TABLE a;", "", "major"),
+        ("CREATE TABLE a (x int, KEY k (x) USING BTREE) ENGINE=MEMORY;", " USING BTREE", "", "major"),
+        ("CREATE TABLE a (x int) ENGINE=HEAP; CREATE INDEX k ON a (x) USING BTREE;", " USING BTREE", "", "major"),
+        ('CREATE TABLE a (x text COLLATE NOCASE DEFAULT "New");', "New", "new", "major"),
+        ('PRAGMA x; INSERT INTO a VALUES (1, "Ann");', "Ann", "ANN", "major"),
+        ("INSERT INTO `shop`.`Items` VALUES (1);", "Items", "items", "critical"),
+    ],
+)
+def test_one_change_of_a_script(script, find, replace, severity):
+    assert [change.severity for change in kit.compare(script, script.replace(find, replace)).changes] == [severity]
+
+
+@pytest.mark.parametrize(
+    ("original", "edited"),
+    [
+        ("ALTER TABLE a MODIFY x int NOT NULL DEFAULT 1;", "ALTER TABLE a MODIFY COLUMN x integer DEFAULT 1 NOT NULL;"),
+        ("ALTER TABLE a ALTER x TYPE varchar(3);", "ALTER TABLE a ALTER COLUMN x TYPE character varying(3);"),
+        ("CREATE FUNCTION f(x int) RETURNS bool AS '';", "CREATE FUNCTION f(x int4) RETURNS boolean AS '';"),
+    ],
+)
+def test_spellings_outside_create_table(original, edited):
+    assert kit.compare(original, edited).score == 1
 
 
 def test_an_edit_does_not_change_the_dialect():

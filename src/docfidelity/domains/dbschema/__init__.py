@@ -15,7 +15,8 @@ from collections.abc import Hashable, Iterator
 from docfidelity.core import ChangeKind, Difference, Format, Node, Severity, Source
 from docfidelity.domains.dbschema.dialects import guess
 from docfidelity.domains.dbschema.invariants import validate
-from docfidelity.domains.dbschema.script import EARLY, SECTION, Script, read_script
+from docfidelity.domains.dbschema.order import DROPS, EARLY
+from docfidelity.domains.dbschema.script import SECTION, Script, read_script
 from docfidelity.domains.dbschema.tables import CONSTRAINTS
 
 _PREAMBLE = re.compile(r"(?:\s++|--.*+|#.*+|\\\w.*+|/\*(?!M?!)(?s:.*?)\*/)*+")
@@ -23,7 +24,7 @@ _OPENING = re.compile(r"(?i)/\*M?!|(?:create|drop|alter|set|use|pragma|begin|sta
 _DEFINITION = re.compile(
     r"(?im)^[ \t]*+(?:create\s++(?:\w++\s++){0,3}?(?:table|index|view|type|function|trigger)\s++(?:if not exists\s++)?"
     r"""[\w.`"\[\]]++\s*+(?:\(|as\b|on\b|before\b|after\b)|alter table \S++\s++(?:\S++\s++)?(?:add|alter|drop)\b"""
-    r"|insert into [^\s(]++\s*+(?:\(|values\b))"
+    r"|insert into [^\s(]++\s*+(?:\(|values\b)|drop table (?:if exists )?[^\s;]++(?: cascade)?\s*+;)"
 )
 
 
@@ -46,10 +47,12 @@ def _align(old: Node, new: Node) -> tuple[Node, Node]:
     if before.dialect != after.dialect or renamed:
         again = read_script(after.source, before.dialect, before.columns)
         new = new if any(node.kind == "invalid" for node in again.children) else again
-    moved = {(table, what) for table, what, inline in _constraints(old) ^ _constraints(new)}
-    moved &= {found[:2] for found in _constraints(old)} & {found[:2] for found in _constraints(new)}
+    ours, theirs = _constraints(old), _constraints(new)
+    moved = {found[:2] for found in ours ^ theirs} & {found[:2] for found in ours} & {found[:2] for found in theirs}
+    # A statement that is lost or invented is a change already, and does not shift the others.
     sections = before.barriers == new.meta.barriers
-    return _prepared(old, moved, sections), _prepared(new, moved, sections)
+    uneven = {thing for thing, _ in before.provided.items() ^ new.meta.provided.items()}
+    return _prepared(old, moved, sections, uneven), _prepared(new, moved, sections, uneven)
 
 
 def _constraints(root: Node) -> set[tuple[object, Hashable, bool]]:
@@ -71,8 +74,8 @@ def _about(constraint: Node, element: Node) -> Hashable:
     return constraint.kind, *(str(name).strip('"').lower() for name in columns)
 
 
-def _prepared(root: Node, moved: set[tuple[object, Hashable]], sections: bool) -> Node:
-    if sections and not moved:
+def _prepared(root: Node, moved: set[tuple[object, Hashable]], sections: bool, uneven: set[str]) -> Node:
+    if sections and not moved and not uneven:
         return root
     children = []
     for node in root.children:
@@ -80,6 +83,9 @@ def _prepared(root: Node, moved: set[tuple[object, Hashable]], sections: bool) -
             node = node.replace(children=list(_lifted(node, moved)))
         if not sections and SECTION in node.fields:
             node = node.replace(fields={**node.fields, SECTION: None})
+        if uneven and (early := node.fields.get(EARLY)):
+            kept = frozenset(one for one in early if one[0] not in uneven)
+            node = node.replace(fields={**node.fields, EARLY: kept or None})
         children.append(node)
     return root.replace(children=children)
 
@@ -98,6 +104,8 @@ def _lifted(table: Node, moved: set[tuple[object, Hashable]]) -> Iterator[Node]:
 
 def _grade(found: Difference) -> Severity | None:
     node = found.node
+    if found.field == EARLY:
+        return Severity.MINOR if _crossed(found) == [DROPS] else Severity.MAJOR
     if found.field == "name" and str(found.before).lower() == str(found.after).lower() and node.kind != "table":
         quoted = any('"' in (side.text or "") for side in (found.old, found.new))
         return None if quoted else Severity.MINOR
@@ -111,6 +119,10 @@ def _grade(found: Difference) -> Severity | None:
     return None
 
 
+def _crossed(found: Difference) -> list[str]:
+    return sorted({thing for thing, _ in set(found.before or ()) ^ set(found.after or ())})
+
+
 def _review(differences: list[Difference]) -> list[Difference]:
     """A statement that moves across others is one fault."""
     crossed = [found for found in differences if found.field in (SECTION, EARLY)]
@@ -119,7 +131,7 @@ def _review(differences: list[Difference]) -> list[Difference]:
     first = crossed[0]
     message = "moved across a statement that governs it, such as SET, UPDATE or COMMIT"
     if first.field == EARLY:
-        message = f"now comes {'before' if first.after else 'after'} {', '.join(sorted(first.after or first.before))}"
+        message = f"changed places with {', '.join(_crossed(first))}"
     first.absorb(crossed, message)
     return [found for found in differences if found is first or found.field not in (SECTION, EARLY)]
 
@@ -128,7 +140,7 @@ DOMAIN = Format(
     "dbschema",
     _read,
     critical={"column.type", "column.generated", "column.name", "table.name", "*.reserved", "index.unique", "alter"}
-    | {"alter.table", "type.definition", "domain.definition", "row.into", "exclusion.*"}
+    | {"alter.table", "column.modifies", "type.definition", "domain.definition", "row.into", "exclusion.*"}
     | {f"{kind}.*" for kind in CONSTRAINTS},
     major={"index", "row", "delimiter"} | {f"{kind}.name" for kind in CONSTRAINTS},
     minor={"*.comment", "description", "description.*", "row:moved", "delimiter.*"},

@@ -11,6 +11,9 @@ from docfidelity.domains.dbschema.dialects import RESERVED, TYPES
 from docfidelity.domains.dbschema.statements import Term
 
 _NUMERIC = re.compile(r"(?:tiny|small|medium|big)?int|numeric|float|double|real")
+_TYPE_WORDS = frozenset(
+    word for names in TYPES.values() for pair in names.items() for name in pair for word in name.split()[:1]
+) - {"time", "dec", "fixed"}
 _SYNONYMS = {"!=": "<>"}
 _LOGIC = frozenset({"and", "or"})
 _BINDS_LOOSER = frozenset({"and", "or", "xor", "||", "select", "with", "values", ","})
@@ -121,11 +124,17 @@ class Speller:
             elif text == "cast" and after == "(" and (cast := self._cast(terms[n + 1])):
                 yield from ((piece, (start, terms[n + 1].end)) for piece in cast)
                 skip = n + 2
-            elif before == "::" and kind in ("word", "name"):
+            elif (before == "::" and kind in ("word", "name")) or (
+                text in _TYPE_WORDS and not querying and n and self._precedes_type(terms[n - 1])
+            ):
                 skip = self._type_end(terms, n)
                 yield self.type(terms[n:skip]), (start, terms[skip - 1].end)
             elif not (kind == "word" and self._is_noise(text, terms[n + 1 : n + 2], texts[n + 3], querying)):
                 yield _SYNONYMS.get(text, text), (start, end)
+
+    def _precedes_type(self, term: Term) -> bool:
+        """Whether this can be what a type follows: the name of a parameter, RETURNS, TYPE or AS."""
+        return term.kind in ("word", "name") and (term.text == "as" or term.text not in self._reserved)
 
     def _is_noise(self, word: str, after: Sequence[Term], then: str, querying: bool) -> bool:
         if word == "as" and querying and after and then != "(":

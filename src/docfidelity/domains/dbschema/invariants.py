@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from docfidelity.core import Breach, Node
 from docfidelity.domains.dbschema.dialects import TSQL
+from docfidelity.domains.dbschema.order import short
 
 _COLUMN = re.compile(r'(?:"([^"]+)"|(\w+))(?:\(\d+\))?(?: desc)?')
 _RESHAPES = re.compile(r"(?:rename|change|drop(?! constraint| index| key| foreign| primary| check)|add)\b")
@@ -22,7 +23,7 @@ def validate(root: Node) -> Iterator[Breach]:
         if node.kind == "row":
             yield from _row(node, tables)
         elif node.kind in ("table", "alter", "index"):
-            name = _short(node.fields.get("table") or node.fields.get("name"))
+            name = short(node.fields.get("table") or node.fields.get("name"))
             if node.kind == "table":
                 counts = Counter(one.fields["name"] for one in node.children if one.kind == "column")
                 for column in (column for column, count in counts.items() if count > 1):
@@ -37,10 +38,6 @@ def validate(root: Node) -> Iterator[Breach]:
                     yield Breach("syntax", f"{part.fields['name']} is a reserved word, and needs quotes", part)
 
 
-def _short(name: object) -> str:
-    return str(name).rpartition(".")[2].lower()
-
-
 def _actions(nodes: Iterable[Node]) -> Iterator[Node]:
     return (child for node in nodes if node.kind == "alter" for child in node.children if child.fields.get("value"))
 
@@ -50,8 +47,8 @@ def _tables(nodes: Iterable[Node]) -> _Columns:
     for node in nodes:
         if node.kind not in ("table", "alter"):
             continue
-        name = _short(node.fields.get("name") or node.fields.get("table"))
-        columns = [one.fields["name"].lower() for one in node.children if one.kind == "column"]
+        name = short(node.fields.get("name") or node.fields.get("table"))
+        columns = [one.fields["name"].lower() for one in node.children if _adds_column(one)]
         if node.kind == "table":
             borrows = "inherits" in node.fields or any(one.kind == "clause" for one in node.children)
             tables[name] = None if borrows or not columns or name in tables else columns
@@ -62,6 +59,10 @@ def _tables(nodes: Iterable[Node]) -> _Columns:
     return tables
 
 
+def _adds_column(node: Node) -> bool:
+    return node.kind == "column" and "modifies" not in node.fields
+
+
 def _missing(listed: Sequence[str] | None, table: str, tables: _Columns, node: Node) -> Iterator[Breach]:
     if listed and (columns := tables.get(table)):
         for found in filter(None, map(_COLUMN.fullmatch, filter(lambda one: isinstance(one, str), listed))):
@@ -70,7 +71,7 @@ def _missing(listed: Sequence[str] | None, table: str, tables: _Columns, node: N
 
 
 def _reference(key: Node, tables: _Columns) -> Iterator[Breach]:
-    target, theirs = _short(key.fields.get("table")), key.fields.get("references")
+    target, theirs = short(key.fields.get("table")), key.fields.get("references")
     if target not in tables:
         yield Breach("table-exists", f"a foreign key refers to {target}, which is not created", key)
     yield from _missing(theirs, target, tables, key)
@@ -79,7 +80,7 @@ def _reference(key: Node, tables: _Columns) -> Iterator[Breach]:
 
 
 def _row(row: Node, tables: _Columns) -> Iterator[Breach]:
-    (listed, count), table = row.meta, _short(row.fields["into"])
+    (listed, count), table = row.meta, short(row.fields["into"])
     columns = listed or tables.get(table)
     if columns and len(columns) != count:
         # A generated column takes no value, so a short row without a list may be right.

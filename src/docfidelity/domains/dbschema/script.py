@@ -3,23 +3,27 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
 from docfidelity.core import FREE, VALUE, Node, Range, Source, Tokens, comment, invalid, number, squeeze
-from docfidelity.domains.dbschema.dialects import SQLITE, TSQL
+from docfidelity.domains.dbschema.dialects import MYSQL, SQLITE, TSQL
 from docfidelity.domains.dbschema.expressions import qualified, unquoted
+from docfidelity.domains.dbschema.order import SESSION, mark
 from docfidelity.domains.dbschema.statements import ROUTINES, Scanner, Statement, Term, cover, split
 from docfidelity.domains.dbschema.tables import Fields, TableReader, clauses, words_at
 from docfidelity.readers.lexing import comment_text
 
-SECTION, EARLY = "@section", "@precedes"
-"""How many barriers stand before a statement, and the objects that it needs but that are created after it."""
+SECTION = "@section"
+"""How many barriers stand before a statement."""
 
 _OBJECTS = ROUTINES | {"table", "index", "view", "type", "domain", "sequence", "schema", "database", "extension"}
 # mysqldump wraps each table in settings of its own, which move with it.
-_WRAPPER = re.compile(r"(?i)(?!.*foreign_key)(?:/\*M?!|unlock\b|set (?:@ saved_|character_set_client))")
+_WRAPPER = re.compile(r"(?:/\*m?!\d* )?set (?:@ saved_|character_set_client)")
+_UNCHECKED = re.compile(r"foreign_key_checks = (?:0|off)")
+_HASHING = ("memory", "heap", "ndb", "ndbcluster")
 _SEQUENCE = {"as", "start", "increment", "minvalue", "maxvalue", "cache", "cycle", "owned", "no"}
 _TRAITS = {"immutable", "stable", "volatile", "strict"}
 
@@ -33,66 +37,33 @@ class Script(NamedTuple):
     """The columns of each table as it is created."""
     barriers: tuple[str, ...]
     """The statements that no other may cross, such as SET, UPDATE and COMMIT."""
+    provided: Counter[str]
 
 
 def read_script(source: Source, dialect: str, columns: Mapping[str, tuple[str, ...]] | None = None) -> Node:
     """`columns` overrides the script's own, to name the values of an INSERT that lists none."""
     reader = _Reader(source, dialect, columns or {})
     nodes = list(reader.nodes())
-    unchecked = "foreign_key_checks" in "".join(reader.barriers)
-    _mark_early(nodes, keys_wait=unchecked or dialect == SQLITE)
-    if not unchecked:
-        _mark_early_rows(nodes)
+    checked = not any(map(_UNCHECKED.search, reader.barriers))
+    provided = mark(nodes, checked=checked, keys_wait=not checked or dialect == SQLITE)
+    _omit_btree(nodes, dialect)
     for token in reader.scanner.comments:
         text = token.text.lstrip("-") if token.text.startswith("--") else comment_text(token.text)
         if text.strip(" \t\n-=*#"):
             nodes.append(comment(text, token.span))
     nodes.sort(key=lambda node: node.span or (0, 0))
-    meta = Script(source, dialect, reader.columns, tuple(reader.barriers))
+    meta = Script(source, dialect, reader.columns, tuple(reader.barriers), provided)
     return Node("script", children=nodes, span=(0, len(source.text)), weight=0, ordered=False, meta=meta)
 
 
-def _mark_early(nodes: Sequence[Node], *, keys_wait: bool) -> None:
-    """Order counts between an object and those that it needs."""
-    later = {node.lane for node in nodes if node.kind in ("table", "type", "domain", "view", "function", "schema")}
-    for node in nodes:
-        if node.kind in _OBJECTS:
-            later.discard(node.lane)
-        if not later:
-            return
-        if node.kind in ("table", "index", "view", "trigger", "alter", "description") and (
-            early := later.intersection(_needs(node, keys_wait))
-        ):
-            node.fields = {**node.fields, EARLY: frozenset(early)}
-
-
-def _mark_early_rows(nodes: Sequence[Node]) -> None:
-    """Once a foreign key exists, the rows that it refers to must come first."""
-    later = {node.lane for node in nodes if node.kind == "row"}
-    parents: dict[object, set[str]] = {}
-    for node in nodes:
-        if node.kind in ("table", "alter"):
-            parents.setdefault(node.lane, set()).update(
-                str(key.get("table")).lower() for key in node.walk("foreign_key")
-            )
-        elif node.kind == "row" and node.lane in later:
-            later.remove(node.lane)
-            if early := later.intersection(parents.get(node.lane, ())):
-                node.fields = {**node.fields, EARLY: frozenset(early)}
-
-
-def _needs(node: Node, keys_wait: bool) -> Iterator[str]:
-    if node.kind == "description":
-        name = str(node.lane).replace('"', "").lower().removesuffix(" is").rpartition(" ")[2]
-        yield from (name, name.rpartition(".")[0])
-    yield str(node.fields.get("name")).rpartition(".")[0].lower()
-    for part in node.walk():
-        if not (keys_wait and part.kind == "foreign_key"):
-            yield str(part.fields.get("table") or part.fields.get("type")).lower()
-    if isinstance(code := node.fields.get("definition"), Tokens):
-        text = " ".join(code.items).replace(" . ", ".").replace('"', "").lower()
-        text = text.partition(" begin ")[0]
-        yield from re.findall(r"\b(?:from|join|on|function|procedure) ([\w.]+)", text)
+def _omit_btree(nodes: Sequence[Node], dialect: str) -> None:
+    """USING BTREE says nothing, unless the table's engine makes hash indexes unasked, or may do so."""
+    hashing = {node.lane: node.fields.get("engine") in _HASHING for node in nodes if node.kind == "table"}
+    for node in (node for node in nodes if node.kind in ("table", "alter", "index")):
+        if not hashing.get(_lane(str(node.fields.get("table") or node.lane)), dialect == MYSQL):
+            for part in (node, *node.children):
+                if part.fields.get("method") == "btree":
+                    part.fields = {**part.fields, "method": None}
 
 
 class _Reader:
@@ -105,6 +76,7 @@ class _Reader:
         self.columns: dict[str, tuple[str, ...]] = {}
         self.keys: dict[str, tuple[str, ...]] = {}
         self.barriers: list[str] = []
+        self.locked: str | None = None
 
     def nodes(self) -> Iterator[Node]:
         for statement in self.scanner.statements():
@@ -113,7 +85,7 @@ class _Reader:
                 continue
             section = len(self.barriers)
             for node in self.rows(statement) or [self.statement(statement.terms, statement.span)]:
-                if section and node.lane != "@session":
+                if section and node.lane != SESSION:
                     node.fields[SECTION] = section  # type: ignore[index]
                 yield node
 
@@ -130,10 +102,16 @@ class _Reader:
         code = Tokens(squeeze(first).split()) if terms[0].kind == "command" else self.spell.code(terms)
         if words_at(terms, 0, "comment", "on"):
             return Node("description", {VALUE: code}, span=span, weight=0.1, lane=self.spell.text(terms[:-1]))
-        lane = _subject(terms)
-        if lane is None and not _WRAPPER.match(text := str(code)[:200]):
-            self.barriers.append(text.lower())
-        return Node("statement", {VALUE: code}, span=span, lane=lane or "@session")
+        # `pairing` finds a statement again when only its place, and with it a field, has changed.
+        if first == "drop":
+            names = [_subject([terms[0], *part]) or first for part in split(terms[1:])]
+            return Node("statement", {VALUE: code}, span=span, lane=names[0], pairing=code, meta=names)
+        keys = first.startswith("/*!") and words_at(terms, 1, "alter", "table") and terms[-2].text == "keys"
+        lane = self.locked if first == "unlock" else _subject(terms[keys:])
+        self.locked = lane if first == "lock" else self.locked
+        if lane is None and not _WRAPPER.match(text := str(code)[:200].lower()):
+            self.barriers.append(text)
+        return Node("statement", {VALUE: code}, span=span, lane=lane or SESSION, pairing=code)
 
     def created(self, terms: Sequence[Term], span: Range) -> Node | None:
         at = next((n for n, term in enumerate(terms[:16]) if term.kind == "word" and term.text in _OBJECTS), 0)
@@ -148,11 +126,11 @@ class _Reader:
         fields.put("mode", self.spell.text(mode).replace("temporary", "temp"), mode)
         name, end = ("", start) if words_at(terms, start, "on") else qualified(terms, start)
         self.tables.name(fields, terms[start:end])
-        rest, children, lane = terms[end:], [], name.lower()
+        rest, children, lane = terms[end:], [], _lane(name)
         if kind == "table" and rest and rest[0].kind == "group":
             children = self.tables.elements(rest[0])
             self.tables.options(fields, rest[1:])
-            self.declare(lane, children)
+            self.declare(name.lower(), children)
         elif kind == "index":
             self.index(fields, rest)
         elif kind == "sequence":
@@ -212,7 +190,7 @@ class _Reader:
         fields.put("table", table, terms[start:end])
         fields.put("mode", self.spell.text(terms[2:start]), terms[2:start])
         return fields.node(
-            "alter", span, list(map(self.tables.action, parts)), key="table", lane=table.lower(), weight=0
+            "alter", span, list(map(self.tables.action, parts)), key="table", lane=_lane(table), weight=0
         )
 
     def rows(self, statement: Statement) -> list[Node] | None:
@@ -267,7 +245,7 @@ class _Reader:
         choices = [tuple(map(_field_name, names)) for names in choices if names and len(set(names)) == len(names)]
         key = ("into", *self.keys[table]) if self.keys.get(table) else None
         locate = self.copy_spans if head[0].text == "copy" else self.row_spans
-        nodes = []
+        nodes, lane = [], _lane(table)
         for span, values in rows:
             names = next((names for names in choices if names and len(names) == len(values)), None)
             fields = dict(shared.values)
@@ -275,7 +253,7 @@ class _Reader:
                 names, fields["@columns"] = tuple(f"column{n + 1}" for n in range(len(values))), listed
             fields.update(zip(names, values, strict=True))
             spans = partial(locate, span, names, shared.spans)
-            nodes.append(Node("row", fields, (), span, spans, key, lane=table, meta=(listed, len(values))))
+            nodes.append(Node("row", fields, (), span, spans, key, lane=lane, meta=(listed, len(values))))
         return nodes
 
     def row_spans(self, span: Range, names: Sequence[str], shared: Mapping[str, Range]) -> dict[str, Range]:
@@ -291,16 +269,25 @@ def _field_name(column: str) -> str:
     return f'"{column}"' if column == "into" or column.startswith("@") else column
 
 
+def _lane(name: str) -> str:
+    return name.lower().removeprefix("public.").removeprefix("dbo.").removeprefix("main.")
+
+
 def _subject(terms: Sequence[Term]) -> str | None:
     """Return the object that a statement is about, or None if it bears on the whole session."""
     verb = terms[0].text
     if verb in ("grant", "revoke"):
         at = next((n + 1 for n, term in enumerate(terms) if term.text == "on"), len(terms))
+        if any(term.text in ("all", "*") for term in terms[at : at + 3]):
+            return None
+    elif verb == "alter" and len(terms) > 1 and terms[1].text in ("default", "session", "system"):
+        return None
     elif verb in ("drop", "alter", "create", "lock"):
         at = 1
     else:
         return None
-    fillers = _OBJECTS | {"tables", "materialized", "if", "exists", "only"}
+    fillers = _OBJECTS | {"tables", "materialized", "if", "exists", "only", "not", "temporary", "concurrently"}
+    fillers |= {"role", "user"} if len(terms) > 2 and terms[1].text in ("role", "user") else set()
     while at < len(terms) and terms[at].kind == "word" and terms[at].text in fillers:
         at += 1
-    return qualified(terms, at)[0].lower() or verb
+    return _lane(qualified(terms, at)[0]) or verb

@@ -17,7 +17,8 @@ _BARE = re.compile(r"[^\W\d][\w$]*")
 _ESCAPE = re.compile(r"(?s)\\(.)|''|\"\"")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "'": "'", '"': '"', "\\": "\\"}
 _END_OF_DATA = re.compile(r"(?m)^\\\.$")
-_BEFORE_TABLE = frozenset({"from", "join", "into", "references", "table", "tables", "exists", "update"})
+_BEFORE_TABLE = frozenset({"from", "join", "into", "references", "table", "tables", "exists", "update", "use"})
+_BEFORE_VALUE = frozenset({"default", "=", "<>", "!=", "||", "like", "then", "else"})
 _NO_TABLE = frozenset({"if", "cascade", "restrict", "no", "now", "lateral", "dual", "outfile", "ignore", "only"})
 _BATCH_STARTS = frozenset({"create", "alter", "insert"})
 
@@ -207,7 +208,8 @@ class Scanner:
             elif kind == "string":
                 text = self._string(text)
             elif kind == "name":
-                text = self._name(text, keep_case=mysql and self._names_table(level, ""))
+                cased = self._names_table(level, "") if mysql else text[0] == '"' and self._is_value(level, outer, end)
+                text = self._name(text, keep_case=cased)
             elif kind == "dollar":
                 if not nested and (body := self._body(tokens, start, end, len(text))) is not None:
                     level.append(Term("body", "$$", start, end, body))
@@ -231,10 +233,21 @@ class Scanner:
             raise _Fault(f"the ( on line {self.source.line_at(outer[-1][1])} is never closed")
         return level
 
+    def _is_value(self, before: Sequence[Term], outer: Sequence[tuple[list[Term], int]], end: int) -> bool:
+        """SQLite reads "Text" as a string where no column has that name, so its case may count."""
+        if self.source.text.startswith(".", end):
+            return False
+        if before and before[-1].text != ",":
+            return before[-1].text in _BEFORE_VALUE
+        around = outer[-1][0] if outer else []
+        return bool(around) and (around[-1].text in ("in", "default") or any(t.text == "values" for t in around[:9]))
+
     def _names_table(self, before: Sequence[Term], word: str) -> bool:
         """In MySQL the case of a table's name counts, and that of no other."""
         if not before or word in _NO_TABLE or word in self._reserved:
             return False
+        if before[-1].text == "." and len(before) > 2:
+            return before[-3].text in _BEFORE_TABLE
         if before[-1].text == "on":
             return before[0].text == "create" and any(term.text in ("index", "trigger") for term in before[:9])
         if before[-1].text == "update" and len(before) > 1 and before[-2].text in ("on", "key"):

@@ -169,7 +169,7 @@ class TableReader:
         rest = list(terms)
         at = next((n for n, term in enumerate(rest[:-1]) if term.text == "using" and rest[n + 1].kind == "word"), None)
         if at is not None and rest[at + 1].text != "index":
-            fields.put("method", rest[at + 1].text if rest[at + 1].text != "btree" else None, rest[at : at + 2])
+            fields.put("method", rest[at + 1].text, rest[at : at + 2])
             del rest[at : at + 2]
         if len(rest) > 1 and rest[1].kind == "group" and rest[0].kind != "group" and rest[0].text != "references":
             if rest[0].text in ("clustered", "nonclustered"):
@@ -228,9 +228,16 @@ class TableReader:
 
     def action(self, terms: Sequence[Term]) -> Node:
         """Read one step of an ALTER TABLE."""
-        if terms[0].text != "add" or len(terms) < 3 or terms[1].kind == "group" or words_at(terms, 2, "if"):
-            return Node("action", {VALUE: self.spell.code(terms)}, span=cover(terms))
-        node = self.column(terms[2:]) if terms[1][:2] == ("word", "column") else self.element(terms[1:])
+        verb, rest = terms[0].text, terms[1:]
+        marked = len(rest) > 1 and rest[0][:2] == ("word", "column")
+        rest = rest[marked:]
+        if verb not in ("add", "modify") or len(rest) < 2 or rest[0].kind == "group" or words_at(rest, 0, "if"):
+            # The word COLUMN may be left out, except after RENAME.
+            code = self.spell.code([terms[0], *rest] if verb != "rename" else terms)
+            return Node("action", {VALUE: code}, span=cover(terms))
+        node = self.column(rest) if marked or verb == "modify" else self.element(rest)
+        if verb == "modify":
+            node.fields = {**node.fields, "modifies": True}
         node.span, node.lane = cover(terms), None
         return node
 

@@ -35,6 +35,14 @@ def test_same(find, replace):
         ("See https://a.org/x_y_z or ann@a.org.", "See <https://a.org/x_y_z> or <ann@a.org>."),
         ("[a][b]\n\n[b]: /c", "[a](/c)"),
         ("a foo_bar", "a foo\\_bar"),
+        ("a frying-pan, `b`.", "a frying-\npan,\n`b`."),
+        ("*a* `b` [c](d) **e** `f`", "_a_ `b` [c](<d>) __e__ `f`"),
+        ("<https://a.org/b>", "[https://a.org/b](https://a.org/b)"),
+        ('<p><img src="a.png">a &amp; b</p>', "<p>\n  <img src='a.png' />\n  a & b\n</p>"),
+        ("![it's](a)", "![it’s](a)"),
+        ("<!-- a <script>\nb -->", "<!-- a\n<script> b -->"),
+        ("!!! note\n\n    Some\n    text.", "!!! note\n    Some text."),
+        ("+++\na = 1\nb = 'x'\n+++\n", '+++\nb="x"\na=1\n+++\n'),
     ],
 )
 def test_equivalent_syntax(a, b):
@@ -83,6 +91,35 @@ def test_one_change(find, replace, severity, path):
 )
 def test_what_a_renderer_drops_still_counts(a, b):
     assert kit.compare(a, b).score < 1
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "severity"),
+    [
+        ("A well-known fact.", "A well - known fact.", "minor"),
+        ("Open a.b now.", "Open a. b now.", "minor"),
+        ("Open `a`, then b.", "Open `a` , then b.", "minor"),
+        ("**Un**usual", "**Unusual**", "minor"),
+        ("It is -5 now.", "It is - 5 now.", "critical"),
+        ("Use 3.10 now.", "Use 3.1 now.", "critical"),
+        ('<div class="a--b">', '<div class="a---b">', "major"),
+        ('<p><a href="A.html">b</a>', '<p><a href="a.html">b</a>', "major"),
+        ("import A from './a'", "import A from ‘./a'", "major"),
+        ("$$\na\n+ b\n$$", "$$\na\n- b\n$$", "major"),
+        ("So $x^2 - y$ holds.", "So $x^2 y$ holds.", "major"),
+        ("!!! note\n\n    Some long text.", "!!! note\n\n    Some short text.", "major"),
+        ('=== "A"\n    ```\n    a\n      b\n    ```', '=== "A"\n    ```\n    a\n    b\n    ```', "critical"),
+    ],
+)
+def test_small_edits(a, b, severity):
+    assert [change.severity for change in kit.compare(a, b).changes] == [severity]
+
+
+def test_a_target_changes_at_its_definition():
+    text = "One [a]. Two [b][a].\n\n[a]: /x\n"
+    assert [change.path for change in kit.compare(text, text.replace("/x", "/y")).changes] == [
+        "definition[label=a]/target"
+    ]
 
 
 @pytest.mark.parametrize(

@@ -34,9 +34,9 @@ _LABELLED = re.compile(r"\s*(?:[-*+•]\s|\d+[.)]\s|[^\s:]+(?: [^\s:]+){0,2}:(?:
 def _read(source: Source) -> Node:
     names = Names(source.text)
     if source.suffix in _MARKDOWN or (source.suffix != ".txt" and _MARKDOWN_HEADING.search(source.text)):
-        page = markdown.Page(source, Prose(names=names))
+        page = markdown.Page(source, Prose(names=names, spacing=True))
         return page.root(markdown.sections(map(_scene_break_or, page.blocks())))
-    blocks = list(_plain(source.text, Prose(names=names, emphasis=True)))
+    blocks = list(_plain(source.text, Prose(names=names, emphasis=True, spacing=True)))
     return Node("document", children=blocks, span=(0, len(source.text)), weight=0)
 
 

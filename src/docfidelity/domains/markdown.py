@@ -12,7 +12,7 @@ from docfidelity.core import Format, Node, Source
 from docfidelity.readers import markdown
 from docfidelity.readers.words import Prose
 
-_PROSE = Prose()
+_PROSE = Prose(spacing=True)
 _HEADING = re.compile(r"(?m)(?:\A|^\n)#{1,6} \S.*\n(?:\n|[-*] |#|\Z)|^\S.*\n={3,}$")
 _SIGNS = re.compile(r"(?m)^```|^ *[-*] \S|\]\([^\s)]+\)|\*\*\w[^*\n]*\*\*|^\|? ?:?-{3,}:? ?\||^#{2,6} \S|^\d\. \S")
 _CODE = re.compile(r"(?m)^(?:import |from \S+ import |def |#include|#!)|\);$|\{$")

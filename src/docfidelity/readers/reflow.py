@@ -14,9 +14,9 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import pairwise
 
-from docfidelity.core import VALUE, ChangeKind, Difference, Node, Range
+from docfidelity.core import VALUE, ChangeKind, Difference, Node, Range, show
 from docfidelity.core.sequences import common, hunks
-from docfidelity.readers.words import PARAGRAPH, SENTENCE, Atom, Words, bare
+from docfidelity.readers.words import ODD_AFTER, ODD_BEFORE, PARAGRAPH, SENTENCE, Atom, Styled, Words, bare
 
 _BREAK, _NO_BREAK = Atom("break", "a paragraph break"), Atom("break", "no break")
 _SHORTEST_REWRITE = 4  # in a shorter sentence, one changed word is already half of the wording
@@ -35,6 +35,7 @@ def review(differences: list[Difference]) -> list[Difference]:
     """Tell a sentence that was mostly rewritten as replaced, which costs its whole weight."""
     counts = Counter(found.node for found in differences)
     for found in differences:
+        _tell_spacing(found)
         old, new = found.old.node, found.new.node
         if old and new and old.kind == SENTENCE and found.field == VALUE and found.kind is ChangeKind.MODIFIED:
             if counts[old] > 1 or len(found.before) < _SHORTEST_REWRITE or not isinstance(old.get(VALUE), Words):
@@ -44,6 +45,26 @@ def review(differences: list[Difference]) -> list[Difference]:
                 found.field = None
                 found.old, found.new = found.old._replace(span=old.span), found.new._replace(span=new.span)
     return differences
+
+
+def _tell_spacing(found: Difference) -> None:
+    """Where only the space beside marks changed, say so, and take that space into the spans."""
+    if not (type(found.before) is type(found.after) is tuple and found.old.span and found.new.span):
+        return
+    before, after = ([_unspaced(item) for item in side] for side in (found.before, found.after))
+    if before == after and found.before != found.after:
+        mark = next(bare(a) for a, b in zip(found.before, found.after, strict=True) if a != b)
+        found.message = f"the space beside '{show(mark)}' changed"
+        found.old = found.old._replace(span=_with_spaces(found.old.source.text, *found.old.span))
+        found.new = found.new._replace(span=_with_spaces(found.new.source.text, *found.new.span))
+
+
+def _unspaced(item: object) -> Styled:
+    return Styled(item.marks.rstrip(ODD_BEFORE + ODD_AFTER) if type(item) is Styled else "", bare(item))
+
+
+def _with_spaces(text: str, start: int, end: int) -> Range:
+    return start - (text[start - 1 : start] == " "), end + (text[end : end + 1] == " ")
 
 
 def _wording(words: Words) -> Iterator[tuple[int, Hashable]]:

@@ -32,8 +32,7 @@ _FACTORS = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "b
 _OTHER_NUMBERS: dict[str, Hashable] = {
     **{word: n for n, word in enumerate(f"{_ORDINALS} fifteenth sixteenth seventeenth eighteenth".split(), 1)},
     "nineteenth": 19,
-    "twentieth": 20,
-    "thirtieth": 30,
+    **{f"{word[:-1]}ieth": 10 * n for n, word in enumerate(_TENS.split(), 2)},
     "hundredth": 100,
     "half": Decimal("0.5"),
     "twice": 2,
@@ -55,6 +54,7 @@ _MORE_UNITS = _set(
 _SIGNS = frozenset(CURRENCY_SIGNS + "%‰°<>≤≥±")
 _SHORT_FORMS = {"can't": "can not", "cannot": "can not", "won't": "will not", "shan't": "shall not"}
 _ENDINGS = {"n't": "not", "'re": "are", "'ll": "will", "'ve": "have", "'m": "am"}
+_VERSION = re.compile(r"\d+\.[1-9]0")  # 3.10 is not 3.1
 _NUMERAL = re.compile(r"([-−+]?\.?\d+(?:[.,:]\d+)*|[¼-¾⅐-⅞])(?:st|nd|rd|th)?(\D*)")
 
 
@@ -133,7 +133,7 @@ def statement(items: Sequence[object]) -> Iterator[tuple[str, Hashable]]:
         elif word in _OTHER_NUMBERS:
             yield "number", _OTHER_NUMBERS[word]
         elif found := _NUMERAL.fullmatch(word):
-            value = amount(found[1])
+            value = None if _VERSION.fullmatch(found[1]) else amount(found[1])
             if isinstance(value, Decimal) and not found[2]:
                 part = value
                 continue

@@ -60,6 +60,17 @@ _CLOSERS = frozenset("\"')]»」』）") | _STOPS
 _ABBREVIATIONS = frozenset(
     ("Mr", "Mrs", "Ms", "Dr", "St", "Prof", "Rev", "Hon", "Capt", "Col", "Gen", "Lt", "Sgt", "Mme", "No", "Fig", "vs")
 )
+# Whether a mark usually touches the word before it, and the word after it. A line may break after any hyphen.
+_TOUCHES: dict[str, tuple[bool, bool | None]] = {
+    **dict.fromkeys(",.;:!?)]", (True, False)),
+    **dict.fromkeys("([@#", (False, True)),
+    "/": (True, True),
+    "-": (True, None),
+    '"': (True, False),
+}
+_SPACED_WORD = re.compile(rf"[^\W_{_UNSPACED}]")
+ODD_BEFORE, ODD_AFTER, FORMULA = "‹", "›", "$"
+"""The marks of a `Styled` token that is spaced in an unusual way, or is part of a formula."""
 _EMPHASIS = {"*": "*", "_": "*", "**": "**", "__": "**", "***": "***", "___": "***"}
 
 
@@ -70,7 +81,8 @@ class Styled(NamedTuple):
     item: Any
 
     def __str__(self) -> str:
-        return f"{self.marks}{show(self.item)}{self.marks[::-1]}"
+        marks = self.marks.rstrip(ODD_BEFORE + ODD_AFTER)
+        return f"{marks}{show(self.item)}{marks[::-1]}"
 
 
 class Atom(NamedTuple):
@@ -86,6 +98,11 @@ class Atom(NamedTuple):
 def bare(item: Any) -> Any:
     """Return a token without its emphasis."""
     return item.item if type(item) is Styled else item
+
+
+def straightened(text: str) -> str:
+    """Return a text with straight quotes in place of all others."""
+    return _QUOTE.sub(lambda found: _QUOTES[found[0]], text)
 
 
 class Words(Tokens):
@@ -164,13 +181,21 @@ class Prose:
     """Whether `_x_` and `*x*` mark emphasis."""
     underline: bool = False
     """Whether `_x_` is then a style of its own."""
+    spacing: bool = False
+    """Whether a space beside a mark counts, so that `well-known` is not `well - known`."""
 
     def words(self, text: str, start: int | None = None) -> Words:
         """Return a text's tokens. `start` is its offset in the source, if it stands there letter for letter."""
         items, edges = self.scan(text, start or 0)
         if self.emphasis and ("*" in text or "_" in text):
             items, edges = _emphasised(items, edges, {**_EMPHASIS, "_": "_"} if self.underline else _EMPHASIS)
-        return Words(items, array("I", edges), self, start is not None)
+        return self.finish(items, edges, located=start is not None)
+
+    def finish(self, items: list[Any], edges: list[int], *, located: bool = True) -> Words:
+        """Return scanned tokens as words, once they have their styles and their final edges."""
+        if self.spacing:
+            _mark_spacing(items, edges)
+        return Words(items, array("I", edges), self, located)
 
     def sentences(self, text: str, start: int | None = None, span: Range | None = None) -> list[Node]:
         """Return a text's sentences. `span` is where they lie if there is no `start`."""
@@ -183,7 +208,7 @@ class Prose:
     def scan(self, text: str, start: int = 0) -> tuple[list[Any], list[int]]:
         """Return the tokens of a text, without regard to emphasis, and the start and the end of each."""
         if "`" in text or not text.isascii():
-            text = _QUOTE.sub(lambda found: _QUOTES[found[0]], text)
+            text = straightened(text)
         if self.notation is None:
             return _scan(text, start)
         items: list[Any] = []
@@ -245,11 +270,12 @@ def _stated(items: list[Any], context: Sequence[Any], replacing: Sequence[Any] =
 
 
 def _substance(items: Sequence[Any]) -> tuple[list[Any], bool]:
-    """Return what is more than punctuation or emphasis, and yet no word: atoms, symbols, and striking out."""
+    """Return what is more than punctuation or emphasis, and yet no word: atoms, symbols, formulas, striking out."""
     found = [
         item
-        for item in map(bare, items)
-        if (isinstance(item, Atom) and item.kind not in ("break", "comment"))
+        for styled, item in zip(items, map(bare, items), strict=True)
+        if (type(styled) is Styled and FORMULA in styled.marks)
+        or (isinstance(item, Atom) and item.kind not in ("break", "comment"))
         or (type(item) is str and item[0] not in "°|~" and unicodedata.category(item[0]) in ("So", "Sm"))
     ]
     return found, any(type(item) is Styled and "~" in item.marks for item in items)
@@ -273,6 +299,34 @@ def _folded(mark: str) -> str:
         dots = mark.count(".") + 3 * mark.count("…")
         return "…" if dots == 3 else "." * dots
     return '"' if mark == "''" else mark
+
+
+def _mark_spacing(items: list[Any], edges: list[int]) -> None:
+    """Style each mark that is apart from a word that it usually touches, or the other way round."""
+    last = len(items) - 1
+    for n in [n for n, item in enumerate(items) if (item.item if type(item) is Styled else item) in _TOUCHES]:
+        mark, style = (items[n].item, items[n].marks) if type(items[n]) is Styled else (items[n], "")
+        before = n > 0 and edges[2 * n - 1] == edges[2 * n]
+        after = n < last and edges[2 * n + 1] == edges[2 * n + 2]
+        usual = _TOUCHES[mark]
+        if (before, after) == usual or FORMULA in style:
+            continue
+        # A quote may open or close, so it is odd only between two words that it treats alike.
+        if mark == '"' and not (before == after and 0 < n < last and _is_word(items[n - 1]) and _is_word(items[n + 1])):
+            continue
+        odd = ODD_BEFORE if before != usual[0] and n > 0 and _is_word(items[n - 1]) else ""
+        if after != usual[1] and (usual[1] is not None or (after and not before)):
+            odd += ODD_AFTER if n < last and _is_word(items[n + 1]) else ""
+        if odd:
+            items[n] = Styled(style + odd, mark)
+
+
+def _is_word(item: Any) -> bool:
+    """Whether a token is one that no wrapping parts from a mark, as it may a dash or a Chinese character."""
+    item = bare(item)
+    if isinstance(item, Atom):
+        return item.kind in ("code", "target", "url")
+    return type(item) is not str or bool(_SPACED_WORD.match(item))
 
 
 def _emphasised(items: list[Any], edges: list[int], styles: dict[str, str]) -> tuple[list[Any], list[int]]:
@@ -324,7 +378,7 @@ _BLOCK = re.compile(r"\S[^\n]*+(?:\n[^\S\n]*+\S[^\n]*+)*+")
 _INDENTED_BLOCK = re.compile(r"\S[^\n]*+(?:\n\S[^\n]*+)*+")
 _ORNAMENT = re.compile(r"(?:[*#~=_•·⁂❦◆◇§＊—-]\s*+)++")
 _LINE = re.compile(r"\S[^\n]*+")
-_RUNS_ON = re.compile(r"""[^\s.!?:"'”’)\]*_…—。！？」』-][^\S\n]*+\n[^\S\n]*+[^\sA-Z"'“‘]""")
+_RUNS_ON = re.compile(r"""[^\s.!?:"'”’)\]*_…—。！？」』-]-?[^\S\n]*+\n[^\S\n]*+[^\sA-Z"'“‘]""")
 
 
 def is_scene_break(text: str) -> bool:

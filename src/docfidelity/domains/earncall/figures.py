@@ -57,6 +57,7 @@ PROSE = Prose(
     dates=Severity.MAJOR,
     opposites=[(frozenset(a.split()), frozenset(b.split())) for a, b in _OPPOSITES],
     emphasis=True,
+    spacing=True,
 )
 
 

@@ -31,7 +31,7 @@ class Foods(wording.Names):
 
 
 def kitchen_prose(*, emphasis: bool = False) -> Prose:
-    return Prose(notation=MEASURES, wording=Severity.MINOR, names=Foods(), emphasis=emphasis)
+    return Prose(notation=MEASURES, wording=Severity.MINOR, names=Foods(), emphasis=emphasis, spacing=True)
 
 
 def is_unit(item: Any) -> bool:

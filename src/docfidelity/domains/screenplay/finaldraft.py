@@ -14,7 +14,7 @@ from docfidelity.readers.markdown.outline import sections
 from docfidelity.readers.words import Prose, Styled, Words
 from docfidelity.readers.xml import Converter, Dialect, Element, Xml, local
 
-_PROSE = Prose()
+_PROSE = Prose(spacing=True)
 _DIALECT = Dialect(leaf_weight=0.1, severities={"ScriptNote": Severity.MINOR})
 _STYLES = {"Bold": "**", "Italic": "*", "Underline": "_", "Strikeout": "~"}
 _KINDS = {"Action": "action", "Transition": "transition", "Dialogue": "dialogue", "Lyrics": "lyric", "Shot": "shot"}
@@ -99,7 +99,7 @@ class _Script:
         texts = [run.text or "" for run in runs]
         starts = list(accumulate(map(len, texts), initial=0))
         items, edges = _PROSE.scan("".join(texts))
-        marks = list(map(_marks, runs))
+        marks, shown = list(map(_marks, runs)), list(edges)
         # For each run, the edges that lie in it: their positions in `edges`, and the character at each.
         pieces: dict[int, list[tuple[int, Range]]] = {}
         owners = []
@@ -116,7 +116,7 @@ class _Script:
             for n, (first, last) in enumerate(zip(owners[::2], owners[1::2], strict=True)):
                 style = "|".join(dict.fromkeys(marks[run] for run in range(first, last + 1) if texts[run]))
                 items[n] = Styled(style, items[n]) if style else items[n]
-        return Words(items, array("I", edges), _PROSE)
+        return Words(_PROSE.finish(items, shown).items, array("I", edges), _PROSE)
 
 
 def _is_run(element: Element) -> bool:

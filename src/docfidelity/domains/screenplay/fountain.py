@@ -15,7 +15,7 @@ from docfidelity.readers.words import Atom, Prose, Words
 _PLACE = r"(?i:int\.?/ext|ext\.?/int|int|ext|est|i/e)[. ]"
 TITLE_KEY = r"(?i:title|credit|authors?|source|draft date|date|contact|copyright|notes|revision):"
 
-_PROSE = Prose(emphasis=True, underline=True)
+_PROSE = Prose(emphasis=True, underline=True, spacing=True)
 _HIDDEN = re.compile(
     r"/\*(?P<boneyard>(?:[^*/]++|\*(?!/)|/(?!\*))*+)\*/"
     r"|\[\[(?P<note>(?:[^\[\]\n]++|\n(?!\n)|\](?!\])|\[(?!\[))*+)\]\]"

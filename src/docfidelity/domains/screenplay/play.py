@@ -77,8 +77,8 @@ def _name(cue: re.Match[str]) -> str:
 class _Play:
     def __init__(self, source: Source) -> None:
         self._text = source.text
-        self._page = markdown.Page(source, Prose()) if source.suffix in (".md", ".markdown") else None
-        self._prose = Prose(emphasis=True)
+        self._page = markdown.Page(source, Prose(spacing=True)) if source.suffix in (".md", ".markdown") else None
+        self._prose = Prose(emphasis=True, spacing=True)
         self._lines = list(_lines(self._text, self._page.body if self._page else 0))
         cues = [line for line in self._lines if line.cue and _is_plain_cue(line)]
         self._spaced = 2 * sum(line.spaced for line in cues) > len(cues)

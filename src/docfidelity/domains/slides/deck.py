@@ -18,7 +18,7 @@ SLIDE, BREAK = "slide", "slide_break"
 UNCLOSED = "unclosed"
 """The `meta` of a `:::` fence that is never closed."""
 
-_PROSE = Prose()
+_PROSE = Prose(spacing=True)
 _DIRECTIVE = re.compile(r"\s*+_?[a-z][\w-]*+:(?:\s|$)")
 _ATTRIBUTE = re.compile(r"""(?:"[^"]*+"|'[^']*+'|[^\s{}])++""")
 _LOOKS = re.compile(

@@ -9,7 +9,8 @@
 
 Blocks: `heading` (value, level), `paragraph` > `sentence`, `list` (start, if numbered) > `item` (task) > its first
 paragraph's sentences and then blocks, `quote` (alert), `table` (align) > `row` > `cell` (value), `code` (info, value),
-`html`, `comment` and `rule`. The first row of a table is its `header`. An item's `meta` is its marker, such as `3.`.
+`admonition` (title), `html`, `comment` and `rule`. The first row of a table is its `header`. An item's `meta` is its
+marker, such as `3.`.
 
 Give `align`, `review` and `validate` to the domain's `Format`, and start its tables from `MAJOR` and `MINOR`.
 """
@@ -25,4 +26,4 @@ __all__ = ["MAJOR", "MINOR", "Page", "align", "read_markdown", "review", "sectio
 
 def read_markdown(source: Source, prose: Prose) -> Node:
     page = Page(source, prose)
-    return page.root(sections(page.blocks()))
+    return page.root(sections(page.blocks()), used=True)

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 OPEN = "open"
 """The `meta` of a code block whose fence is never closed."""
+USED = "used"
+"""The `meta` of a definition that a link uses."""
 
 _WINDOW = 20_000  # the parser's tokens take fifty times the memory of their text, so it gets a piece at a time
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*+\n(?![ \t]*+\n)((?:.*+\n)*?)(?:\1|\.\.\.)[ \t]*+(?![^\n])")
@@ -32,6 +34,8 @@ _COMMENT = re.compile(r"<!--((?:[^-]++|-(?!->))*+)-->\s*+")
 _PIPE = re.compile(r"(?<!\\)\|")
 _PREFIX = re.compile(r"[\s>]*+")
 _EXACT_HTML = re.compile(r"(?i)<(?:pre|textarea|script)\b")
+_MODULE = re.compile(r"""import\s++(?:[\w{*][\w\s{},*]{0,400}?\sfrom\s++)?["'“‘]|export\s++const\s++\w++\s*+=""")
+_CODE_TOKEN = re.compile(r""""[^"]*+"|'[^']*+'|\w++|\S""")
 
 
 class Lines(Tokens):
@@ -75,6 +79,16 @@ def settings(source: Source, span: Range, name: str) -> Node | None:
     except UnreadableDocument:
         return None
     return node.replace(name=name) if node.kind == OBJECT else None
+
+
+def _toml_settings(source: Source, span: Range, name: str) -> Node | None:
+    from docfidelity.readers.toml import read_toml
+
+    try:
+        node = read_toml(Source("\n" * span[0] + source.text[slice(*span)], limits=source.limits))
+    except UnreadableDocument:
+        return None
+    return node.replace(name=name)
 
 
 def body_start(source: Source) -> int:
@@ -123,26 +137,30 @@ class Page:
     def words(self, start: int, end: int) -> Words:
         return self.inlines.words(self.text[start:end], range(start, end))
 
-    def root(self, children: Sequence[Node]) -> Node:
-        """Return the root of a document, once all of its blocks have been read."""
-        inlines = self.inlines
-        unused = [
-            Node("definition", fields, span=span, key="label", lane=FREE, weight=0.1)
-            for span, (label, found) in sorted(self._definitions.items())
-            if label not in inlines.used or inlines.references[label]["span"] != span
-            for fields in [{"label": label.lower(), "target": found["href"], "title": squeeze(found["title"]) or None}]
-        ]
+    def root(self, children: Sequence[Node], *, used: bool = False) -> Node:
+        """Return the root of a document, once all of its blocks have been read.
+
+        With `used` it also holds the definitions that links use, which only this package's `align` can compare.
+        """
+        inlines, definitions = self.inlines, []
+        for span, (label, found) in sorted(self._definitions.items()):
+            state = USED if label in inlines.used and inlines.references[label]["span"] == span else None
+            if used or not state:
+                fields = {"label": label.lower(), "target": found["href"], "title": squeeze(found["title"]) or None}
+                definitions.append(
+                    Node("definition", fields, span=span, key="label", lane=FREE, weight=0.1, meta=state)
+                )
         front = [self.front_matter] if self.front_matter else []
         meta = Findings(
             inlines.fragments, inlines.footnotes, inlines.dangling, self.open_fences, self.long_rows, self.text
         )
-        nodes = [*front, *children, *self.footnotes, *unused]
+        nodes = [*front, *children, *self.footnotes, *definitions]
         return Node("document", children=nodes, span=(0, len(self.text)), weight=0, meta=meta)
 
     def _front_matter(self) -> tuple[Node | None, int]:
         if not (found := _FRONT_MATTER.match(self.source.text)) or not found[2].strip():
             return None, 0
-        node = settings(self.source, found.span(2), "front_matter") if found[1] == "---" else None
+        node = (settings if found[1] == "---" else _toml_settings)(self.source, found.span(2), "front_matter")
         if node is None:
             lines = list(re.finditer(r"(?m)^.*\S", self.source.text[: found.end(2)]))[1:]
             value = Tokens((line[0] for line in lines), [line.span() for line in lines])
@@ -209,6 +227,8 @@ class _Part:
 
     def _block(self, token: Token, floor: int) -> Sequence[Node]:
         kind = token.type
+        if kind == "paragraph_open" and _MODULE.match(self._tokens[self._at].content):
+            return [self._module()]
         if kind == "paragraph_open":
             words = self._inline()
             return [Node(PARAGRAPH, children=words.sentences(), span=words.span, weight=0)] if words.items else []
@@ -228,6 +248,9 @@ class _Part:
             alert, place = self._opening(_ALERT)
             children = self._blocks(self._text.find(">", *span) + 1)
             return [Node("quote", {"alert": alert}, children, span, {"alert": place}, weight=0 if children else 0.1)]
+        if kind == "admonition_open":
+            title = self._inline(closed=False)
+            return [Node("admonition", {"title": title}, self._blocks(0), span)]
         if kind == "footnote_reference_open":
             label = token.meta["label"].lower()
             children = _hoisted(self._blocks(self._text.find("]:", *span) + 2))
@@ -257,9 +280,18 @@ class _Part:
             places += (min(n, self._end - 1) for n in range(at, at + len(body) + 1))
         return places
 
-    def _inline(self) -> Words:
+    def _module(self) -> Node:
+        """Read the `import` or `export` statements of MDX, which are no prose."""
         token = self._tokens[self._at]
         self._at += 2
+        places, found = self._places(token.content, token.map), list(_CODE_TOKEN.finditer(token.content))
+        spans = [(places[one.start()], places[one.end() - 1] + 1) for one in found]
+        items = (f'"{one[0][1:-1]}"' if len(one[0]) > 1 and one[0][0] == "'" else one[0] for one in found)
+        return Node("html", {VALUE: Tokens(map(squeeze, items), spans)}, span=(spans[0][0], spans[-1][1]))
+
+    def _inline(self, *, closed: bool = True) -> Words:
+        token = self._tokens[self._at]
+        self._at += 1 + closed
         skipped = token.meta.get("skipped", 0)
         return self._page.inlines.words(token.content[skipped:], self._places(token.content, token.map)[skipped:])
 
@@ -346,7 +378,7 @@ class _Part:
     def _html(self, token: Token, span: Range) -> Iterator[Node]:
         assert token.map
         content = token.content.strip()
-        if _EXACT_HTML.search(content):
+        if _EXACT_HTML.search(content) and not _COMMENT.fullmatch(content):
             yield Node("html", {VALUE: self._exact(token.content, token.map[0])}, span=span)
             return
         places, at = self._places(content, token.map), 0
@@ -354,8 +386,7 @@ class _Part:
             yield comment(found[1], (places[at], places[found.end(1) + 2] + 1))
             at = found.end()
         if rest := content[at:]:
-            items, edges = self._page.prose.scan(rest, at)
-            words = Words(items, [places[edge - n % 2] + n % 2 for n, edge in enumerate(edges)], self._page.prose)
+            words = self._page.inlines.html(rest, places[at:])
             yield Node("html", {VALUE: words}, span=words.span)
 
 

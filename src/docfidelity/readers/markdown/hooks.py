@@ -9,20 +9,30 @@ from urllib.parse import unquote
 
 from docfidelity.core import VALUE, Breach, Difference, Node, Range, Severity, show, squeeze
 from docfidelity.readers import reflow
-from docfidelity.readers.markdown.blocks import OPEN, Findings
+from docfidelity.readers.markdown.blocks import OPEN, USED, Findings
 from docfidelity.readers.markdown.inline import Link
 from docfidelity.readers.markdown.outline import renest
 from docfidelity.readers.words import Atom, Words, bare
 from docfidelity.readers.yaml import fold_aliases
 
-MAJOR = frozenset({"sentence", "item", "row", "header", "heading", "html", "footnote", "list", "quote"})
+MAJOR = frozenset({"sentence", "item", "row", "header", "heading", "html", "footnote", "list", "quote", "admonition"})
 MINOR = frozenset({"table.align", "item.restart", "rule", "definition", "definition.*"})
 
 _ANCHOR = re.compile(r"""\b(?:id|name)\s*=\s*["']?([^\s"'>]+)|\{\s*:?\s*#([^\s}]+)""")
 
 
 def align(old: Node, new: Node) -> tuple[Node, Node]:
-    return reflow.align(*renest(old, new))
+    return reflow.align(*renest(*_shared_definitions(old, new)))
+
+
+def _shared_definitions(*roots: Node) -> list[Node]:
+    """Drop the definitions that only one side has and uses: their links hold their targets, as inline links do."""
+    old, new = ({node.fields["label"] for node in root.children if node.kind == "definition"} for root in roots)
+    lone = old ^ new
+    return [
+        root.replace(children=[node for node in root.children if node.meta != USED or node.fields["label"] not in lone])
+        for root in roots
+    ]
 
 
 def review(differences: list[Difference]) -> list[Difference]:
@@ -32,9 +42,11 @@ def review(differences: list[Difference]) -> list[Difference]:
 def _at_definitions(differences: list[Difference]) -> list[Difference]:
     """Tell the change of a reference's target once, where the target is written."""
     groups: dict[Hashable, list[Difference]] = {}
-    for found in differences:
+    for found in sorted(differences, key=lambda found: found.node.meta != USED):
         key: Hashable = found
-        if (written := _definition(found.before)) and _same_text(found):
+        if found.node.meta == USED and found.field:
+            found.severity, key = Severity.MAJOR, (found.old.source, found.node.span)
+        elif (written := _definition(found.before)) and _same_text(found):
             now = _definition(found.after) or _where_it_stood(found, written)
             found.old, found.new = found.old._replace(span=written), found.new._replace(span=now)
             found.severity, key = Severity.MAJOR, (found.old.source, written)

@@ -4,28 +4,31 @@ from __future__ import annotations
 
 import re
 from array import array
+from bisect import bisect_left
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 from docfidelity.core import Range, squeeze
 from docfidelity.readers.markdown.parser import inline_parser
-from docfidelity.readers.words import Atom, Prose, Styled, Words
+from docfidelity.readers.markdown.tags import markup, tag
+from docfidelity.readers.words import FORMULA, Atom, Prose, Styled, Words, bare, straightened
 
 if TYPE_CHECKING:
     from markdown_it.token import Token
 
-_MARKUP = re.compile(r"[\\`*_~\[<&]|  \n|://|@")
+_MARKUP = re.compile(r"[\\`*_~\[<&$@]|  \n|://|www\.")
 _EMAIL = re.compile(r"(?<![\w.+-])[A-Za-z0-9][A-Za-z0-9._+-]*+@[A-Za-z0-9-]++(?:\.[A-Za-z0-9-]++)++")
-_URL = re.compile(r"""\bhttps?://[^\s<>"'\u2000-\U0010ffff]*[^\s<>"'\u2000-\U0010ffff.,;:!?)\]*_]""")
+_URL = re.compile(r"""\b(?:https?://|www\.)[^\s<>"'\u2000-\U0010ffff]*[^\s<>"'\u2000-\U0010ffff.,;:!?)\]*_]""")
 # Most paragraphs hold nothing but plain emphasis, code and links, which need no parser.
-_PLAIN = r"[^\\`*_~\[\]<&$\n]"
-_ELEMENT = (
-    rf"(?<![^\s(])(?P<mark>\*\*?+)(?P<stressed>[^\W_]{_PLAIN}*+)(?<=[^\W_])(?P=mark)(?!\*)"
+_PLAIN = r"[^\\`*_~\[\]<&$]"
+_PIECE = re.compile(
+    rf"(?<![^\s(])(?P<mark>\*\*?+|__?+)(?P<stressed>[^\W_]{_PLAIN}*+)(?<!\s)(?P=mark)(?![^\s.,:;)])"
     r"|`(?P<code>[^`\s][^`\n]*+)`(?!`)"
-    rf"|(?<!!)\[(?P<label>{_PLAIN}++)\]\((?P<target>(?:https?://[a-z0-9.-]++(?=[/)])|(?![/#]))[A-Za-z0-9./?=#_+-]*+)\)"
+    rf"|(?<!!)\[(?![\^]|http)(?P<label>{_PLAIN}++)\]"
+    r"\((?P<target>(?:https?://[a-z0-9.-]++(?=[/)])|(?!//|#))[A-Za-z0-9./?=#_+-]*+)\)"
 )
-_PIECE = re.compile(_ELEMENT)
-_SIMPLE = re.compile(rf"(?:{_PLAIN}++|(?<!  )\n|{_ELEMENT})*+")
+_NOT_PLAIN = re.compile(r"[\\`*~\[\]<$]|&\S|(?<![^\W_])_|_(?![^\W_])")
 _DANGLING = re.compile(r"(?<![\w\]])\[[^\[\]]++\]\[([^\[\]]++)\]")
 _MARKS = {"em": "*", "strong": "**", "s": "~", "link": "^"}
 _STAND_IN = "\ufffc "
@@ -55,13 +58,19 @@ class Inlines:
         if type(places) is range and not _MARKUP.search(content) and not (self.breaks and "\n" in content):
             return self.prose.words(content, places.start)
         shown = _Shown(content, places, self)
-        if not self.breaks and _SIMPLE.fullmatch(content):
+        if not (self.breaks or "  \n" in content or _NOT_PLAIN.search(_PIECE.sub("-", content))):
             shown.take_simple()
             return shown.words()
         parser = inline_parser()
         for token in parser.inline.parse(content, parser, {"references": self.references}, []):
             shown.take(token)
         return shown.words()
+
+    def html(self, content: str, places: Sequence[int]) -> Words:
+        """Read a block of HTML, in which Markdown's marks mean nothing."""
+        shown = _Shown(content, places, self)
+        shown.take_html()
+        return shown.words(spaced=False)
 
 
 class _Shown:
@@ -72,7 +81,7 @@ class _Shown:
         self._text: list[str] = []
         self._starts: list[int] = []
         self._ends: list[int] = []
-        self._styles: list[str] = []
+        self._styles: list[tuple[int, str]] = [(0, "")]  # where each style starts
         self._atoms: dict[int, Atom] = {}
         self._open: list[str] = []
         self._style = ""
@@ -94,13 +103,25 @@ class _Shown:
             else:
                 self._add(" ", start, end)
         elif kind == "html_inline":
-            note = token.content.startswith("<!--")
-            text = f"<!-- {squeeze(token.content[4:-3])} -->" if note else squeeze(token.content)
-            self._atom(Atom("comment" if note else "html", text), *self._find(token.content))
+            self._atom(tag(token.content), *self._find(token.content))
+        elif kind == "formula":
+            outer, self._style = self._style, self._style + FORMULA
+            self._verbatim(token.content)
+            self._style = outer
         elif token.nesting:
             self._mark(token, _MARKS[kind.rpartition("_")[0]])
         elif token.map:
             self._element(token, *token.map)
+
+    def take_html(self) -> None:
+        for item, start, end in markup(self._content):
+            self._verbatim(self._content[self._at : start])
+            if isinstance(item, Atom):
+                self._atom(item, start, end)
+            else:
+                self._add(item, start, end)
+            self._at = end
+        self._verbatim(self._content[self._at :])
 
     def take_simple(self) -> None:
         content = self._content
@@ -111,7 +132,7 @@ class _Shown:
                 self._atom(Atom("code", found[0]), start, end)
                 continue
             group = "stressed" if found["mark"] else "label"
-            self._style, self._lead, self._at = found["mark"] or "^", start, found.start(group)
+            self._style, self._lead, self._at = "*" * len(found["mark"] or "") or "^", start, found.start(group)
             self._verbatim(found[group])
             self._style = ""
             if found["mark"]:
@@ -123,7 +144,10 @@ class _Shown:
     def _element(self, token: Token, start: int, end: int) -> None:
         if token.type == "image":
             parts = (child.content or " " * child.type.endswith("break") for child in token.children or ())
-            self._atom(self._target(token, "image", f"![{squeeze(''.join(parts))}]", start, end), start, end)
+            text = straightened(squeeze("".join(parts)))
+            self._atom(self._target(token, "image", f"![{text}]", start, end), start, end)
+        elif token.type == "address":
+            self._atom(Atom("url", token.content), start, end)
         elif token.type == "footnote":
             self._inlines.footnotes.append((token.content.lower(), self._span(start, end)))
             self._atom(Atom("footnote", f"[^{token.content.lower()}]"), start, end)
@@ -197,30 +221,41 @@ class _Shown:
         self._text.append(text)
         self._starts += starts
         self._ends += ends
-        self._styles += [self._style] * len(text)
+        if self._style != self._styles[-1][1]:
+            self._styles.append((first, self._style))
         if self._lead is not None and text:
             self._starts[first], self._lead = self._lead, None
 
-    def words(self) -> Words:
-        text, atoms, styles = "".join(self._text), self._atoms, self._styles
-        if "://" in text:
+    def words(self, *, spaced: bool = True) -> Words:
+        text, atoms, prose = "".join(self._text), self._atoms, self._inlines.prose
+        if "://" in text or "www." in text:
             text = _URL.sub(self._url, text)
         if "@" in text:
             text = _EMAIL.sub(self._url, text)
-        items, edges = self._inlines.prose.scan(text)
+        items, edges = prose.scan(text)
         firsts, lasts = edges[::2], edges[1::2]
         if atoms:
             items = [atoms.get(first, item) for first, item in zip(firsts, items, strict=True)]
-        if any(styles):
-            marks = map(max, map(styles.__getitem__, map(slice, firsts, lasts)))
-            items = [Styled(mark, item) if mark else item for mark, item in zip(marks, items, strict=True)]
+        for (start, style), (end, _) in pairwise((*self._styles, (len(text), ""))):
+            n = bisect_left(firsts, start)
+            if n and lasts[n - 1] > start:
+                items[n - 1] = _restyled(items[n - 1], style, start - firsts[n - 1])
+            if style:
+                stop = bisect_left(firsts, end)
+                items[n:stop] = [Styled(style, item) for item in items[n:stop]]
         places, starts, ends = self._places, self._starts, self._ends
         edges[::2] = [places[starts[first]] for first in firsts]
         edges[1::2] = [places[ends[last - 1] - 1] + 1 for last in lasts]
-        return Words(items, array("I", edges), self._inlines.prose)
+        return prose.finish(items, edges) if spaced else Words(items, array("I", edges), prose)
 
     def _url(self, found: re.Match[str]) -> str:
         """Make one token of a bare address, as if it stood in angle brackets."""
         self._atoms[found.start()] = Atom("url", found[0])
         self._ends[found.start()] = self._ends[found.end() - 1]
         return _STAND_IN.ljust(len(found[0]))
+
+
+def _restyled(item: Any, style: str, offset: int) -> Styled:
+    """Return a token whose style changes inside it. A quantity has many spellings, so there no offset counts."""
+    marks = item.marks if type(item) is Styled else ""
+    return Styled(f"{marks}{offset}{style}" if type(bare(item)) is str else max(marks, style), bare(item))

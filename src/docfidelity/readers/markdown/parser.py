@@ -9,10 +9,15 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
+    from markdown_it.rules_block import StateBlock
     from markdown_it.rules_inline import StateInline
 
 _FOOTNOTE = re.compile(r"\[\^([^\s\]]{1,200}+)\]")
-_FORMULA = re.compile(r"\$\$[^$]{1,4000}+\$\$|\$(?=\S)[^$`]{1,1000}+(?<=[^\s\\])\$(?!\d)")
+_FORMULA = re.compile(r"\$\$[^$]{1,4000}+\$\$|\$(?=\S)[^$`]{1,1000}+(?<=[^\s\\])\$(?!\w)")
+_TEX = re.compile(r"^\$\$|\\[A-Za-z{}\\,;!|]|[\^=]|\b[A-Za-z]_|\b[a-z]'*\(")
+_OWN_ADDRESS = re.compile(r"\[(https?://[^\s\[\]()]++)\]\(\1\)")
+_DISPLAY = re.compile(r"\$\$[ \t]*+\n(?:[ \t]*+[^\s$].*+\n){1,200}+[ \t]*+\$\$[ \t]*+(?=\n)")
+_ADMONITION = re.compile(r"""(?:!!!|\?\?\?\+?)[ \t]++\w|===[!+]{0,2}[ \t]++["']""")
 
 
 def _parser(**options: object) -> MarkdownIt:
@@ -30,7 +35,49 @@ def block_parser(depth: int) -> MarkdownIt:
 
     parser = _parser(maxNesting=depth)
     parser.block.ruler.before("reference", "footnote_def", footnote_def, {"alt": ["paragraph", "reference"]})
+    parser.block.ruler.before("fence", "display", _display, {"alt": ["paragraph", "reference", "blockquote"]})
+    parser.block.ruler.before("fence", "admonition", _admonition)
     return parser
+
+
+def _display(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """Make a paragraph by itself of a displayed formula, in which `+` starts no list."""
+    found = _DISPLAY.match(state.src, state.bMarks[line] + state.tShift[line])
+    if not found or state.is_code_block(line) or (last := line + found[0].count("\n")) >= end:
+        return False
+    if not silent:
+        state.line = last + 1
+        _push_text(state, "paragraph", found[0].rstrip(), [line, state.line])
+        state.push("paragraph_close", "", -1)
+    return True
+
+
+def _admonition(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """Read MkDocs' `!!! note` and `=== "Tab"`, whose indented body would otherwise be code."""
+    start = state.bMarks[line] + state.tShift[line]
+    if not _ADMONITION.match(state.src, start):
+        return False
+    indent, last = state.sCount[line] + 4, line
+    for n in range(line + 1, end):
+        if not state.isEmpty(n):
+            if state.sCount[n] < indent:
+                break
+            last = n
+    if last == line:
+        return False
+    _push_text(state, "admonition", state.src[start : state.eMarks[line]].rstrip(), [line, last + 1])
+    outer = state.blkIndent, state.lineMax
+    state.blkIndent, state.lineMax = indent, last + 1
+    state.md.block.tokenize(state, line + 1, last + 1)
+    (state.blkIndent, state.lineMax), state.line = outer, last + 1
+    state.push("admonition_close", "", -1)
+    return True
+
+
+def _push_text(state: StateBlock, kind: str, text: str, lines: list[int]) -> None:
+    state.push(f"{kind}_open", "", 1).map = lines
+    token = state.push("inline", "", 0)
+    token.content, token.map = text, [lines[0], lines[0] + text.count("\n") + 1]
 
 
 @cache
@@ -43,6 +90,7 @@ def inline_parser() -> MarkdownIt:
     for name, rule in wrapped.items():
         ruler.at(name, _placed(rule))
     ruler.after("image", "footnote", _placed(_footnote))
+    ruler.before("link", "address", _placed(_address))
     ruler.push("formula", _formula)
     return parser
 
@@ -71,12 +119,21 @@ def _footnote(state: StateInline, silent: bool) -> bool:
     return bool(found)
 
 
+def _address(state: StateInline, silent: bool) -> bool:
+    """Read a link whose text is its own target, which is what a bare address means."""
+    if found := _OWN_ADDRESS.match(state.src, state.pos, state.posMax):
+        if not silent:
+            state.push("address", "", 0).content = found[1]
+        state.pos = found.end()
+    return bool(found)
+
+
 def _formula(state: StateInline, silent: bool) -> bool:
     """Keep TeX as it is written: its backslashes are no needless escapes."""
     found = _FORMULA.match(state.src, state.pos, state.posMax)
-    if not found or not re.search(r"\\[A-Za-z{}\\,;!|]", found[0]):
+    if not found or not _TEX.search(found[0]):
         return False
     if not silent:
-        state.push("text", "", 0).content = found[0]
+        state.push("formula", "", 0).content = found[0]
     state.pos = found.end()
     return True

@@ -12,6 +12,7 @@ from docfidelity.readers.data import to_python
 kit = Kit("json")
 test_contract = kit.contract()
 JSON, JSONC, LINES, YAML, TOML = "tool-library.json", "editor.jsonc", "events.jsonl", "deploy.yaml", "kiln.toml"
+CHART = kit.text("chart.yaml")
 
 
 @pytest.mark.parametrize(
@@ -105,7 +106,7 @@ def test_a_wide_object_in_another_order():
         ("a.json", '{\n"a": 1\n"b": 2}', 3, "expected ',' or '}'"),
         ("a.yaml", "a: 1\nb: *gone\n", 2, "names no anchor"),
         ("a.yaml", "a:\n\tb: 1\n", 2, "cannot start any token"),
-        ("a.yaml", "a: 1\n{{- if .x }}\nb: 2\n", 2, "template"),
+        ("a.toml", "a = {\n  b = 1,\n}\nc =\n", 4, "invalid value"),
         ("a.toml", "a = 1\na = 2\n", 2, "overwrite"),
     ],
 )
@@ -140,3 +141,66 @@ def test_the_score_is_one_exactly_when_the_data_is_equal():
         a, b = [value(2)], [value(2)]
         equal = json.dumps(a, sort_keys=True) == json.dumps(b, sort_keys=True)
         assert (kit.compare(json.dumps(a), json.dumps(b, indent=1)).score == 1) == equal, (a, b)
+
+
+@pytest.mark.parametrize(
+    ("find", "replace", "expected"),
+    [
+        (" . | nindent 4 }}", "  .|nindent 4}}", []),
+        ("spec:\n", "\nspec: \n", []),
+        ("80", "81", [("critical", "spec/ports/item[#1]/port")]),
+        ("a  b", "a b", [("major", "metadata/name")]),
+        ("nindent 4", "nindent 2", [("major", "metadata/labels/action")]),
+        ("note", "word", [("minor", "action[#2]/value")]),
+        ("a\n\n", "a\n", [("major", "spec/run/line[#2]/blank_lines")]),
+        ("    # b", "   # b", [("major", "spec/run/line[#2]/indent[+1]")]),
+    ],
+)
+def test_a_template(find, replace, expected):
+    changes = compare(CHART, CHART.replace(find, replace), name="service.yaml").changes
+    assert [(change.severity, change.path) for change in changes] == expected
+
+
+def test_the_blocks_of_a_template_end():
+    assert kit.rules(CHART, "a.yaml") == {"plain-yaml"}
+    assert kit.rules(CHART.replace("  {{- end }}\n", ""), "a.yaml") == {"plain-yaml", "blocks-end"}
+
+
+@pytest.mark.parametrize(
+    ("original", "edited", "kind"),
+    [
+        ("a: {{ x }}\n", "a: {{ y }}\n", "modified"),
+        ("a: {{ x }}\n", "a: 1\n", "modified"),
+        ('a: "{{ x }}"\n', 'a: "{{ x }}"\n{{ y }}\n', "inserted"),
+        ('a: "{{ x }}"\n', "a: {{ x }}\n", "invalid"),
+        ("a: 1\n", "a: 1\n{{ x }}\n", "invalid"),
+        ("a: |\n  {{ x }}\nb: [1]\n", "a: |\n  {{ x }}\nb: [1\n", "invalid"),
+    ],
+)
+def test_between_yaml_and_a_template(original, edited, kind):
+    assert [change.kind for change in compare(original, edited, name="a.yaml").changes] == [kind]
+
+
+def test_a_kubernetes_object_goes_by_its_kind():
+    text = "apiVersion: v1\nkind: Service\n---\napiVersion: v1\nkind: Pod\nspec: {priority: 1}\n"
+    (change,) = compare(text, text.replace(": 1", ": 2"), name="a.yaml").changes
+    assert change.path == "item[kind=Pod]/spec/priority"
+
+
+def test_an_underscore_is_part_of_a_number_only_between_digits():
+    assert to_python(parse("[1_0, 1_, -_1]", name="a.yaml").root) == [10, "1_", "-_1"]
+
+
+def test_toml_1_1():
+    new, old = 'a = {\n  b = "\\e\\x41",\n}\nt = 07:32\n', 'a = {b = "\\u001bA"}\nt = 07:32:00\n'
+    assert compare(new, old, name="a.toml").score == 1
+    assert [change.kind for change in compare(old, new, name="a.toml").changes] == ["invalid"]
+
+
+def test_all_digits_of_a_double_count():
+    assert kit.compare("[[0.30000000000000004]]", "[[3.00000000000000040e-1]]").score == 1
+    assert kit.compare("[[0.30000000000000004]]", "[[0.30000000000000005]]").score < 1
+
+
+def test_a_string_that_never_ends_is_scanned_once():
+    kit.unreadable("a = " + '\\"' * 200_000, 1, "invalid value", "a.toml")

@@ -2,6 +2,7 @@
 
 The order of keys, white space, quoting, escapes and the spelling of numbers carry no meaning. Nor do YAML's flow and
 block styles or its aliases, or which of TOML's three ways a table is written in. Types and the order of arrays do.
+A Helm or Jinja template of YAML is compared as an outline of its lines.
 """
 
 from __future__ import annotations
@@ -25,7 +26,7 @@ from docfidelity.core import (
     invalid,
     show,
 )
-from docfidelity.core.errors import UnreadableDocument
+from docfidelity.core.errors import LimitExceeded, UnreadableDocument
 from docfidelity.readers.data import (
     ARRAY,
     SCALAR,
@@ -38,6 +39,7 @@ from docfidelity.readers.data import (
     without_rewrapped,
 )
 from docfidelity.readers.json import Reading, as_strict_as, is_json_lines, read_json, read_json_lines
+from docfidelity.readers.templates import ACTION, TEMPLATE, has_actions, has_control_lines, read_template, unbalanced
 from docfidelity.readers.toml import read_toml
 from docfidelity.readers.yaml import Doubtful, fold_aliases, read_yaml
 
@@ -57,7 +59,6 @@ _DAMAGED_JSON = re.compile(r'(?:\s++|#.*+|---)*+(?:[{\[]|"(?:[^"\\\n]|\\.)*+"\s*
 _WITH_COMMENTS = re.compile(
     r"(?:\.jsonc|(?:^|/)(?:[jt]sconfig[\w.-]*|\.?devcontainer|\.eslintrc|\.vscode/\w+)\.json|\.eslintrc|\.babelrc)\Z"
 )
-_TEMPLATE = re.compile(r"^[ \t]*+(?:\{\{|\{%)", re.MULTILINE)
 _YAML = re.compile(rf"""{_PREAMBLE}(?:%YAML|---\s|(?:- ++)?["']?[\w$@./-]++["']?:\s)""")
 # Prose has colons too, but seldom lower-case keys that nest.
 _YAML_KEY = re.compile(r"""^ *+(?:- ++)?["']?[a-z_$][\w$./-]*+["']?:(?: |$)""", re.MULTILINE)
@@ -66,12 +67,15 @@ _YAML_KEY = re.compile(r"""^ *+(?:- ++)?["']?[a-z_$][\w$./-]*+["']?:(?: |$)""", 
 class _Facts(NamedTuple):
     """The `meta` of a root."""
 
+    source: Source
     reading: Reading | None
-    has_references: bool
+    """None for YAML."""
     lenient: bool
     """Whether the file's name allows what strict JSON does not."""
-    damaged: Source | None
-    """The file, if it has been read as YAML for want of a name although it looks like broken JSON."""
+    damaged: bool
+    """Whether it has been read as YAML for want of a name although it looks like broken JSON."""
+    fault: UnreadableDocument | None = None
+    """Why a template is no YAML."""
 
 
 def _format(source: Source) -> str:
@@ -88,11 +92,21 @@ def _read_yaml(source: Source) -> Node:
     try:
         root = read_yaml(source)
     except UnreadableDocument as error:
-        if not _TEMPLATE.search(source.text):
+        line = source.text[slice(*source.line_span(error.line))]
+        if isinstance(error, LimitExceeded) or not (has_control_lines(source.text) or has_actions(line)):
             raise
-        reason = f"{error.reason}; a template is no YAML until it is rendered, so compare it in the text domain"
-        raise source.error(reason, line=error.line) from None
+        return _template(source, error.with_traceback(None))
+    # To YAML, "{{ name }}" is a map whose key is a map.
+    for node in root.walk() if has_actions(source.text) else ():
+        if node.span and "key_type" in node.fields and source.text.startswith("{{", node.span[0] - 1):
+            return _template(source, source.error("a value that starts with '{{' needs quotes", node.span[0]))
     return read_json(source) if root.kind == SCALAR and source.suffix not in _SUFFIXES else root
+
+
+def _template(source: Source, fault: UnreadableDocument | None = None) -> Node:
+    root = read_template(source)
+    root.meta = _Facts(source, None, False, False, fault)
+    return root
 
 
 def _read(source: Source) -> Node:
@@ -102,12 +116,17 @@ def _read(source: Source) -> Node:
         reading: Reading | None = root.meta
         if form == "lines" and source.suffix == ".json" and reading and not reading.extension:
             reading = reading._replace(extension=("a second value", root.children[1].span or (0, 0)))
+    elif form == "toml":
+        root = read_toml(source)
+        reading = root.meta
     else:
-        root, reading = (read_toml if form == "toml" else _read_yaml)(source), None
+        root, reading = _read_yaml(source), None
+        if root.kind == TEMPLATE:
+            return root
     damaged = form == "yaml" and source.suffix not in _SUFFIXES and _DAMAGED_JSON.match(source.head)
     lenient = _SUFFIXES.get(source.suffix) == "lines" and form == "json"
     lenient = lenient or bool(_WITH_COMMENTS.search(source.name))
-    root.meta = _Facts(reading, "$ref" in source.text, lenient, source if damaged else None)
+    root.meta = _Facts(source, reading, lenient, bool(damaged))
     return root
 
 
@@ -130,8 +149,10 @@ def _sniff(source: Source) -> float:
 
 def _align(old: Node, new: Node) -> tuple[Node, Node]:
     before, after = old.meta.reading, new.meta.reading
-    if before and (source := new.meta.damaged):
-        return old, invalid("expected '{' or '[' to open the JSON", source.line_span(1))
+    if TEMPLATE in (old.kind, new.kind):
+        return _align_templates(old, new)
+    if before and before.standard == "JSON" and new.meta.damaged:
+        return old, invalid("expected '{' or '[' to open the JSON", new.meta.source.line_span(1))
     if not (old.meta.lenient or new.meta.lenient) and (fault := as_strict_as(before, after)):
         return old, fault
     if bool(before and before.packed) != bool(after and after.packed):
@@ -139,6 +160,17 @@ def _align(old: Node, new: Node) -> tuple[Node, Node]:
     if (old.kind == STREAM) != (new.kind == STREAM):
         old, new = _as_stream(old), _as_stream(new)
     return without_rewrapped(old, new)
+
+
+def _align_templates(old: Node, new: Node) -> tuple[Node, Node]:
+    """A template can happen to be valid YAML. But an edit that makes a template of anything else has broken it."""
+    before, after = old.meta.source, new.meta.source
+    if old.kind != TEMPLATE:
+        gained = has_control_lines(after.text) and not has_control_lines(before.text)
+        if old.meta.reading or not (gained and has_actions(before.text)):
+            return old, invalid(new.meta.fault.reason, after.line_span(new.meta.fault.line))
+        old = _template(before)
+    return without_rewrapped(old, new if new.kind == TEMPLATE else _template(after))
 
 
 def _as_stream(root: Node) -> Node:
@@ -150,7 +182,7 @@ def _as_stream(root: Node) -> Node:
 
 
 def _grade(found: Difference) -> Severity | None:
-    if found.node.kind == "comment":
+    if found.node.kind == "comment" or found.node.severity:
         return None
     if found.field == "key_type":
         return Severity.MINOR
@@ -165,19 +197,25 @@ def _grade(found: Difference) -> Severity | None:
     if found.field or found.renamed or found.kind is ChangeKind.MOVED:
         return Severity.MAJOR
     kinds = {side.node.kind for side in (found.old, found.new) if side.node}
-    return Severity.MAJOR if kinds == {SCALAR} else Severity.CRITICAL
+    return Severity.MAJOR if kinds <= {SCALAR, ACTION} else Severity.CRITICAL
 
 
 def _validate(root: Node) -> Iterator[Breach]:
     facts = root.meta
     if not isinstance(facts, _Facts):
         return
+    if root.kind == TEMPLATE:
+        yield from unbalanced(root, facts.source.text)
+        if fault := facts.fault:
+            message = f"it is read as a template, since it is no YAML: {fault.reason}"
+            yield Breach("plain-yaml", message, root, warning=True, span=facts.source.line_span(fault.line), about="")
+        return
     if not (facts.reading and facts.reading.packed):
         yield from repeated_keys(root)
-    if facts.reading and facts.reading.extension and not facts.lenient:
+    if facts.reading and facts.reading.extension and facts.reading.standard == "JSON" and not facts.lenient:
         what, span = facts.reading.extension
         yield Breach("strict-json", f"strict JSON does not allow {what}", root, warning=True, span=span, about="")
-    if facts.has_references:
+    if "$ref" in facts.source.text:
         for document in entries(root) if root.kind == STREAM else [root]:
             yield from _dangling(document)
 

@@ -48,7 +48,8 @@ class Reading(NamedTuple):
 
     packed: bool
     extension: tuple[str, Range] | None
-    """The first thing in the file that strict JSON forbids, and its place."""
+    """The first thing in the file that the standard forbids, and its place."""
+    standard: str = "JSON"
 
 
 def read_json(source: Source, *, lenient: bool = True, packed: bool = False, several: bool = False) -> Node:
@@ -79,10 +80,10 @@ def is_json_lines(source: Source) -> bool:
 
 
 def as_strict_as(old: Reading | None, new: Reading | None) -> Node | None:
-    """Return an `invalid` node if an edit uses an extension of JSON that its original did without. For `align`."""
-    if old and new and new.extension and not old.extension:
+    """Return an `invalid` node if an edit uses an extension that its original did without. For `align`."""
+    if old and new and new.extension and not old.extension and old.standard == new.standard:
         what, span = new.extension
-        return invalid(f"{what}, which JSON does not allow", span)
+        return invalid(f"{what}, which {new.standard} does not allow", span)
     return None
 
 
@@ -101,18 +102,20 @@ def _read(source: Source, read: Callable[[_Scanner], Node], lenient: bool, packe
 
 
 def _real(text: str) -> object:
-    """Return one encodable stand-in for all spellings of a number. A float tells any 15 digits apart."""
+    """Return one encodable stand-in for all spellings of a number. A float stands for its shortest digits."""
     if len(text) < 16 and "e" not in text and "E" not in text:
         value = float(text)
         return int(value) if value.is_integer() else value
+    if not (value := float(text)).is_integer() and repr(value) == text:
+        return value
     if isinstance(exact := number(text), str):
         raise _Unpackable
     sign, digits, _ = exact.as_tuple()
     significant = "".join(map(str, digits)).rstrip("0")
     if not significant or len(significant) - 1 <= exact.adjusted() < 400:
         return int(exact)
-    if len(significant) <= 15 and abs(exact.adjusted()) < 300:
-        return float(exact)
+    if Decimal(repr(value)) == exact:
+        return value
     # No document can spell this, since NaN is never packed.
     return {f"{'-' * sign}{significant}e{exact.adjusted()}": math.nan}
 

@@ -1,16 +1,20 @@
 """Reads TOML into the tree of `docfidelity.readers.data`.
 
 `tomllib` checks the file and decodes strings and dates. It has no positions or comments, so a scan adds those.
+What TOML 1.1 added is spelled as 1.0 for it. The root's `meta` is a `Reading`, whose extension is the first such thing.
 """
 
 from __future__ import annotations
 
 import re
+import sys
 import tomllib
 from decimal import Decimal
+from typing import Any
 
 from docfidelity.core import Node, Range, Source, Value, number
 from docfidelity.readers.data import ARRAY, OBJECT, Constant, Marked, as_item, container, scalar, with_comments
+from docfidelity.readers.json import Reading
 
 _BLANK = re.compile(r"[ \t\n,]*+(?:(#++)(.*))?")
 _STRING = (
@@ -18,6 +22,11 @@ _STRING = (
 )
 _KEY = re.compile(r'[ \t]*+("(?:[^"\\]++|\\.)*+"|\'[^\']*+\'|[\w-]++)[ \t]*+([.=\]])[ \t]*+')
 _SCALAR = re.compile(rf"{_STRING}|[0-9-]{{10}} [0-9][^\s,\]}}#]*+|[^\s,\]}}#]++")
+_PIECE = re.compile(
+    rf"{_STRING}|#.*+|(?<![\w:+-])(?:[0-9-]{{10}}[Tt ])?[0-9]{{2}}:[0-9]{{2}}(?!:)|[\[\]{{}},\n]|\w++|\S"
+)
+_CLOSES = re.compile(r"(?:\s++|#.*+)*+\}").match
+_ESCAPE = re.compile(r"\\(?:(e)|x([0-9a-fA-F]{2})|.)")
 _PLACE = re.compile(r" \(at (?:line (\d+), column \d+|end of document)\)$")
 _WORDS: dict[str, Value] = {
     "true": True,
@@ -37,20 +46,69 @@ class Moment(Marked):
 
 def read_toml(source: Source) -> Node:
     """Return the tree of a file, or raise `UnreadableDocument`."""
+    novelty = None
     try:
-        tomllib.loads(source.text, parse_float=str)
+        try:
+            tomllib.loads(source.text, parse_float=str)
+            # Newer interpreters read 1.1 themselves.
+            novelty = _as_old(source.text)[1] if sys.version_info >= (3, 15) else None
+        except ValueError:
+            text, novelty = _as_old(source.text)
+            tomllib.loads(text, parse_float=str)
     except ValueError as error:
         place = _PLACE.search(str(error))
         line = int(place[1]) if place and place[1] else source.line_at(len(source.text.rstrip()))
         reason = _PLACE.sub("", str(error))
         raise source.error(reason[:1].lower() + reason[1:], line=line) from None
-    return _Scanner(source).document()
+    root = _Scanner(source).document()
+    root.meta = Reading(False, novelty, "TOML 1.0")
+    return root
+
+
+def _as_old(text: str) -> tuple[str, tuple[str, Range] | None]:
+    """Return TOML 1.1 as 1.0, and the first thing that had to change. Each statement starts on the line it did."""
+    parts: list[str] = []
+    brackets: list[str] = []
+    owed, last, at, first = "", "", 0, None
+    for found in _PIECE.finditer(text):
+        piece = new = found[0]
+        if piece[0] in "\"'" and (len(piece) == 1 or (len(piece) == 2 and text.startswith(piece[0], found.end()))):
+            break  # a string that never ends
+        inline, what = brackets[-1:] == ["{"], "a line break in an inline table"
+        if piece[0] in "#\n" and inline:
+            new, owed = "", owed + "\n" * (piece == "\n")
+        elif piece == "\n":
+            parts.append(text[at : found.start()] + owed)
+            at, owed = found.start(), ""
+        elif piece == "," and inline and last != "{" and _CLOSES(text, found.end()):
+            new, what = "", "a trailing comma in an inline table"
+        elif piece[0] == '"':
+            new, what = _ESCAPE.sub(_old_escape, piece), "the escape \\e or \\x"
+        elif piece[0].isdigit() and ":" in piece:
+            new, what = piece + ":00", "a time without seconds"
+        elif piece in ("[", "{"):
+            brackets.append(piece)
+        elif piece in ("]", "}"):
+            del brackets[-1:]
+        last = last if piece[0] in "#\n" else piece
+        if new != piece:
+            parts.append(text[at : found.start()] + new)
+            at, first = found.end(), first or (what, found.span())
+    return "".join(parts) + text[at:], first
+
+
+def _old_escape(found: re.Match[str]) -> str:
+    return f"\\u00{found[2] or '1b'}" if found.lastindex else found[0]
+
+
+def _load(value: str) -> Any:
+    return tomllib.loads(f"v={_as_old(value)[0]}")["v"]
 
 
 def _decode(text: str) -> Value:
     if text[0] in "\"'":
         plain = "\\" not in text and text[:3] not in ('"""', "'''")
-        return text[1:-1] if plain else str(tomllib.loads(f"v={text}")["v"])
+        return text[1:-1] if plain else str(_load(text))
     digits = text.replace("_", "").removeprefix("+")
     if digits in _WORDS:
         return _WORDS[digits]
@@ -61,7 +119,7 @@ def _decode(text: str) -> Value:
     # Python keeps six decimals of a second.
     beyond = re.search(r"\.[0-9]{6}([0-9]+)", text)
     rest = beyond[1].rstrip("0") if beyond else ""
-    return Moment(tomllib.loads(f"v={text}")["v"].isoformat() + (f" and {rest}" if rest else ""))
+    return Moment(_load(text).isoformat() + (f" and {rest}" if rest else ""))
 
 
 class _Scanner:

@@ -15,6 +15,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from docfidelity.core import VALUE, Difference, Node, Range, Source, Value, number, show, squeeze
+from docfidelity.core.errors import LimitExceeded, UnreadableDocument
 from docfidelity.readers.data import (
     ARRAY,
     NULL,
@@ -48,6 +49,7 @@ _OLD_WORDS = {
     spell(word): word in ("yes", "on") for word in ("yes", "no", "on", "off") for spell in (str, str.title, str.upper)
 }
 _OLD_NUMBER = re.compile(r"[-+]?(?:0[0-9_]++|[1-9][0-9_]*+(?::[0-5]?[0-9])++(?:\.[0-9_]*+)?)")
+_STRAY_UNDERSCORE = re.compile(r"(?<![0-9a-fA-F])_|_(?![0-9a-fA-F])")
 _RADIX = re.compile(r"[-+]?0(?:x[0-9a-fA-F]{1,500}|o[0-7]{1,500}|b[01]{1,500})")
 _PROPERTIES = re.compile(r"(?:[&!]\S*+(?:\s++|#.*+)*+)*+")
 _COMMENT = re.compile(r"(?<![^\s\]}\"',])#++(.*)")
@@ -77,14 +79,25 @@ def read_yaml(source: Source, span: Range | None = None) -> Node:
 
     The root is the document's value, or a `STREAM` if there are several documents or none.
     """
-    from ruamel.yaml import YAML, YAMLError
-
     start, end = span or (0, len(source.text))
+    # libyaml is twenty times faster, but it lacks some of YAML 1.2, and miscounts after a byte order mark.
+    try:
+        return _read(source, start, end, pure="\ufeff" in source.text)
+    except LimitExceeded:
+        raise
+    except UnreadableDocument:
+        return _read(source, start, end, pure=True)
+
+
+def _read(source: Source, start: int, end: int, *, pure: bool) -> Node:
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
+
     text = source.text[start:end]
-    # Without this, a block scalar at the end would depend on whether the editor saves a final newline.
-    yaml = YAML(typ="safe", pure=True)
-    if "\t" in text:
+    yaml = YAML(typ="safe", pure=pure)
+    if pure and "\t" in text:
         yaml.Scanner = _tab_scanner()
+    # Without this, a block scalar at the end would depend on whether the editor saves a final newline.
     events = yaml.parse(text if text.endswith("\n") else text + "\n")
     builder = _Builder(source, events, start, end)
     try:
@@ -102,10 +115,17 @@ def read_yaml(source: Source, span: Range | None = None) -> Node:
         raise source.error(f"{reason} ({context})" if context else reason, at) from None
     except (AssertionError, ValueError, OverflowError) as error:  # an unknown version, or an escape beyond Unicode
         raise source.error(f"not valid YAML: {error}", builder.reached) from None
-    root = documents[0] if len(documents) == 1 else stream([as_item(one) for one in documents], source)
+    root = documents[0] if len(documents) == 1 else stream(list(map(_as_document, documents)), source)
     root = with_comments(root, source, builder.comments)
     root.span = start, end
     return root
+
+
+def _as_document(node: Node) -> Node:
+    """A Kubernetes object keeps its name deeper down, so it goes by its kind."""
+    if not as_item(node).key and node.get("apiVersion") and node.get("kind"):
+        node.key = "kind"
+    return node
 
 
 @cache
@@ -190,7 +210,7 @@ def _resolve(text: str, version_one: bool) -> Value:
         return _WORDS[text]
     if text in _OLD_WORDS:
         return _OLD_WORDS[text] if version_one else Doubtful(text)
-    if text[0] not in "0123456789+-.":
+    if text[0] not in "0123456789+-." or ("_" in text and _STRAY_UNDERSCORE.search(text)):
         return text
     if _OLD_NUMBER.fullmatch(text):
         return Doubtful(text)

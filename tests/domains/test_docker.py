@@ -136,3 +136,33 @@ def test_detection():
     assert detect("RUN make\n", name="Dockerfile.dev") == "docker"
     assert detect("from os import path\n", name="dockerfile.py") == "python"
     assert detect("image: ruby\nservices:\n  - postgres\n", name="ci.yml") == "json"
+
+
+@pytest.mark.parametrize(
+    ("original", "edited", "changes"),
+    [
+        ("RUN x=$(a b) && (c; d)", "RUN x=$( \\\n  a b \\\n) && ( c; d )", 0),
+        ("RUN ( (a) )", "RUN ((a))", 1),
+        ("RUN echo $(a) b", "RUN echo $(a)b", 1),
+        ("COPY --from=Build a b", "COPY --from=build a b", 0),
+        ("RUN <<E\na # x \\\nb\nE", "RUN <<E\na # x b\nE", 1),
+        ('SHELL ["python"]\nRUN <<E\nif a:\n b\n c\nE', 'SHELL ["python"]\nRUN <<E\nif a:\n b\nc\nE', 1),
+    ],
+)
+def test_white_space_and_case_in_commands(original, edited, changes):
+    assert len(kit.compare(f"FROM a\n{original}\n", f"FROM a\n{edited}\n").changes) == changes
+
+
+@pytest.mark.parametrize(
+    ("short", "long"),
+    [("build: .", "build: {context: .}"), ("env_file: a", "env_file: [a]"), ("networks: [a]", "networks: {a: }")],
+)
+def test_short_forms_of_compose(short, long):
+    assert kit.compare(*(f"services:\n  web:\n    {form}\n" for form in (short, long))).score == 1
+
+
+def test_a_short_form_in_an_anchor_changes_once():
+    text = "services:\n  a: &a\n    build: one\n  b: *a\n"
+    assert [change.path for change in kit.compare(text, text.replace("one", "two")).changes] == [
+        "services/a/build/context"
+    ]

@@ -1,8 +1,8 @@
 """Splits a shell command into words and operators. Nothing is expanded or run.
 
-A word keeps its quotes, since they decide what the shell expands. White space between words and line continuations
-are dropped, and ``"plain"`` becomes ``'plain'`` where the two mean the same. `shlex` would drop the quotes and has no
-positions.
+A word keeps its quotes, since they decide what the shell expands. Line continuations, and white space between words
+and just inside parentheses, are dropped. ``"plain"`` becomes ``'plain'`` where the two mean the same. `shlex` would
+drop the quotes and has no positions.
 """
 
 from __future__ import annotations
@@ -56,7 +56,8 @@ def shell_words(
             first, last = first if parts else at, stop
             parts.append(part)
         at = stop
-    return words[:-1] if words and words[-1].text == "\n" else words
+    words = words[:-1] if words and words[-1].text == "\n" else words
+    return words if whole_references or text.find("(", start, end) < 0 else _closed_up(words)
 
 
 def shell_tokens(
@@ -65,6 +66,17 @@ def shell_tokens(
     """Return `shell_words` as a field, in which each changed run of words is located by itself."""
     words = shell_words(text, start, end, escape=escape, whole_references=whole_references)
     return Tokens([word.text for word in words], [(word.start, word.end) for word in words])
+
+
+def _closed_up(words: list[Word]) -> list[Word]:
+    """Drop the white space just inside parentheses, unless it keeps two of them apart."""
+    runs: list[list[Word]] = []
+    for word in words:
+        last = runs[-1][-1].text if runs else ""
+        opens = last.endswith("(") and last[-2:-1] not in ("\\", "<", ">") and word.text[0] not in "(#\n;&|<>"
+        closes = word.text[0] == ")" and last[-1:] not in ")\n;&|<>"
+        runs[-1].append(word) if opens or closes else runs.append([word])
+    return [Word("".join(word.text for word in run), run[0].start, run[-1].end) for run in runs]
 
 
 @cache

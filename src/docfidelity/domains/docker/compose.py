@@ -6,13 +6,18 @@ import re
 from collections.abc import Iterator, Sequence
 
 from docfidelity.core import VALUE, Breach, ChangeKind, Difference, Node, Severity, Source, show
-from docfidelity.readers.data import ARRAY, NULL, OBJECT, SCALAR, entries, member, repeated_keys
+from docfidelity.readers.data import ARRAY, ITEM, NULL, OBJECT, SCALAR, container, entries, member, repeated_keys
 from docfidelity.readers.yaml import read_yaml, written_at
 
 _DECLARED = ("volumes", "networks", "secrets", "configs")
 _SECTIONS = frozenset({"version", "name", "include", "services", "models", *_DECLARED})
 _MAPS = ("environment", "labels", "annotations", "sysctls", "args")
 _SETS = frozenset({"ports", "expose", "cap_add", "cap_drop", "profiles", "volumes", *_DECLARED})
+_SHORT_FORMS = {
+    "build": "context",
+    "extends": "service",
+    **dict.fromkeys(("env_file", "dns", "dns_search", "tmpfs"), ITEM),
+}
 _VOLUME = re.compile(r"(\w[\w.-]++):")
 
 
@@ -34,6 +39,10 @@ def read(source: Source) -> Node:
                     _as_texts(node, source)
                 elif node.name == "depends_on":
                     _dependencies(node)
+                elif node.name == "networks" and (names := _names(node)):
+                    _make_object(node, [(name, NULL) for name in names])
+        if service.children:
+            service.children = list(map(_long_form, service.children))
     for section in _DECLARED:
         for node in entries(member(root, section)):
             if node.fields == {VALUE: NULL}:
@@ -79,6 +88,16 @@ def _dependencies(node: Node) -> None:
         if len(child.children) == 1 and (only := child.children[0]).name == "condition" and only.kind == SCALAR:
             child.kind, child.fields, child.spans = SCALAR, {**child.fields, **only.fields}, only.spans
             child.children, child.weight = (), 1
+
+
+def _long_form(node: Node) -> Node:
+    """Put a text into the list or map of one that it is short for."""
+    if (name := _SHORT_FORMS.get(node.label)) is None or not isinstance(node.fields.get(VALUE), str) or not node.span:
+        return node
+    outer = container(ARRAY if name == ITEM else OBJECT, [node], node.name, node.span)
+    outer.lane, node.lane = node.lane, None
+    node.name, node.key, node.span = name, () if name == ITEM else None, node.field_spans()[VALUE]
+    return outer
 
 
 def grade(found: Difference, names: Sequence[str]) -> Severity:

@@ -27,9 +27,11 @@ _EXEC_PART = re.compile(rf"{_STRING.pattern}|[\[\],]")
 _PART = r"(?:\$\{[^}]*+\}?|[^%s])*+"
 _IMAGE = re.compile(rf"(?P<image>(?:{_PART % '/@'}/)*+{_PART % ':@'})(?::(?P<tag>{_PART % '@'}))?(?:@(?P<digest>.*))?")
 _HEREDOC = re.compile(r"""(\d*+<<-?)\s*+(["']?)([^\s<"']++)\2""")
-_WINDOWS = re.compile(r'^[ \t]*+(?:FROM\s.*(?:windows|nanoserver)|SHELL\s.*"(?:cmd|powershell|pwsh))', re.I | re.M)
+_OTHER_SHELL = re.compile(
+    r'^[ \t]*+(?:FROM\s.*(?:windows|nanoserver)|SHELL\s*+\[(?!.*["/](?:ba|a|da|k|z)?sh"))', re.IGNORECASE | re.MULTILINE
+)
 # The lines of such a script are not all shell words.
-_NOT_WORDS = re.compile(r"""\A#!|<<|#[^\n"'#]*+["']""")
+_NOT_WORDS = re.compile(r"""\A#!|<<|#[^\n"'#\\]*+["'\\]""")
 
 
 def read(source: Source) -> Node:
@@ -41,7 +43,7 @@ class _Reader:
         self._source = source
         self._lines: Iterator[Line] = source.lines()
         self._escape = "\\"
-        self._posix = not _WINDOWS.search(source.text)
+        self._posix = not _OTHER_SHELL.search(source.text)
 
     def document(self) -> Node:
         top = self._directives()
@@ -120,6 +122,8 @@ class _Reader:
                 break
             name, equals, written = found[0].partition("=")
             value = expansion(written, self._escape) if equals else "true"
+            if name == "--from" and re.fullmatch(r"[\w.-]++", value):
+                value = value.lower()
             options = value.split(",")
             if name == "--mount" and len({option.partition("=")[0] for option in options}) == len(options):
                 value = ",".join(sorted(options))

@@ -143,3 +143,23 @@ def test_resources_agree_with_python_hcl2():
     }
     resources = parse(kit.text(TF), name=TF).root.walk("resource")
     assert {node.name: {child.name.split(".")[0] for child in node.children} for node in resources} == theirs
+
+
+@pytest.mark.parametrize(
+    ("original", "edited", "severities"),
+    [
+        ('type = "string"', "type = string", []),
+        ('type = "map"', "type = map(string)", []),
+        ("type = list", "type = list(any)", []),
+        ("default = a.0.b", "default = a[0].b", []),
+        ("default = a.*.b.0", "default = a.*.b[0]", ["major"]),
+    ],
+)
+def test_older_spellings(original, edited, severities):
+    changes = kit.compare(*(f'variable "v" {{\n  {line}\n}}\n' for line in (original, edited))).changes
+    assert [change.severity for change in changes] == severities
+
+
+def test_a_region_is_known_by_its_value():
+    text = 'resource "a" "b" {\n  replica = "us-east-1a"\n}\n'
+    assert [change.severity for change in kit.compare(text, text.replace("east", "west")).changes] == ["critical"]

@@ -25,8 +25,11 @@ _OPENING = re.compile(r'(?:\s++|#.*+|//.*+|/\*(?s:.*?)\*/)*+[\w-]++(?:[ \t]++"[^
 # What tells a file of variables from TOML or Python, and a block from a function.
 _ONLY_HCL = re.compile(r'^[\w-]++ *+(?:= *+<<-?\w|(?:= *+|(?:"[^"\n]*+" *+)++)\{ *+\n\s*+[\w-]++ *+=)', re.MULTILINE)
 _PROSE = frozenset({"description", "tags", "tags_all", "default_tags", "labels", "error_message"})
-_WEIGHTY_NAME = re.compile(r"region|location|policy|cidr")
-_WEIGHTY_TEXT = re.compile(r'"?(?:[\d.]{7,15}|[\da-fA-F:]{2,39})/\d{1,3}"?|"?\d{1,3}(?:\.\d{1,3}){3}"?')
+_WEIGHTY_NAME = re.compile(r"region|location|availability_zone|^zones?$|policy|cidr")
+_WEIGHTY_TEXT = re.compile(
+    r'"?(?:(?:[\d.]{7,15}|[\da-fA-F:]{2,39})/\d{1,3}|\d{1,3}(?:\.\d{1,3}){3}'
+    r'|[a-z]++-(?:gov-)?(?:north|south|east|west|central)[a-z]*+-?\d(?:-?[a-z])?)"?'
+)
 
 
 def _sniff(source: Source) -> float:

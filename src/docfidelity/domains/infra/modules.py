@@ -7,11 +7,17 @@ from collections.abc import Iterator
 from posixpath import dirname
 from typing import NamedTuple
 
-from docfidelity.core import FREE, Breach, File, Node, Source
+from docfidelity.core import FREE, VALUE, Breach, File, Node, Source, Tokens
 from docfidelity.domains.infra.parser import BLOCK, Parser, Reference
 from docfidelity.readers.data import OBJECT, entries, repeated_keys, with_comments
 
 _ADDRESSED = ("resource", "data", "ephemeral", "module", "variable", "output", "locals", "provider")
+# The types that ``terraform fmt`` rewrites.
+_OLD_TYPES: dict[object, Tokens] = {
+    "string": Tokens(["string"]),
+    **{kind: Tokens([f"{kind}(", "string", ")"]) for kind in ("list", "map")},
+    **{Tokens([kind]): Tokens([f"{kind}(", "any", ")"]) for kind in ("list", "map", "set")},
+}
 _PART_OF_MODULE = re.compile(r"(?<!override)\.(?:tf|tofu)\Z")
 
 
@@ -44,6 +50,9 @@ def _addressed(node: Node) -> Iterator[Node]:
         node.kind, node.name = kind, node.label.removeprefix("resource.")
     elif kind == "variable" and len(labels) == 1:
         node.kind, node.name = kind, "var" + node.label.removeprefix(kind)
+        for child in node.children:
+            if child.name == "type" and (modern := _OLD_TYPES.get(child.fields.get(VALUE))):
+                child.fields = {VALUE: modern}
     elif kind == "provider" and node.get("alias") is not None:
         node.key = "alias"
     yield node
@@ -94,8 +103,9 @@ def _check(files: list[Node] | list[File], *, whole: bool) -> Iterator[Breach]:
         for holder in file.walk():
             repeats = _repeated_arguments(holder) if holder.kind != OBJECT else ()
             yield from (Breach("unique-arguments", f"{n.name} is set twice", file, span=n.span) for n in repeats)
+        # Terraform takes the last of an object's keys without a word.
         for breach in repeated_keys(file):
-            yield Breach("unique-arguments", breach.message, file, span=breach.node.span)
+            yield Breach("unique-arguments", breach.message, file, span=breach.node.span, warning=True)
         # A check block declares data sources of its own.
         declared.update((node.label, None) for node in file.walk(BLOCK) if node.meta[0] == "data")
     for file in files:

@@ -199,7 +199,10 @@ class Parser:
                     steps.append(self._take() if self._token == "*" else self._expression())
                 steps.append(self._expect("]"))
             elif (dot := self._take()).value != ".":
-                steps.append(dot)
+                # After the old splat, an old index applies to each item and a bracket to the whole.
+                index = Expression(LITERAL, [], dot.start + 1, dot.end, number(dot.value[1:]))
+                brackets = Piece("[", dot.start, index.start), index, Piece("]", dot.end, dot.end)
+                steps += [dot] if level == SPLAT else brackets
             else:
                 level = SPLAT if self._token == "*" else level
                 steps += dot, self._take() if self._token == "*" else self._name()

@@ -94,3 +94,15 @@ def test_black_changes_nothing_in_the_standard_library(module):
     formatted = black.format_str(path.read_text(encoding="utf-8"), mode=black.Mode(line_length=60))
     assert "syntax" not in {problem.rule for problem in validate(path)}
     assert compare(path, formatted).changes == ()
+
+
+@pytest.mark.parametrize(
+    ("original", "edited"),
+    [
+        ('x = f"{a["k  j"]}"\n', 'x = f"{a["k j"]}"\n'),
+        ('x = f"{a["#"]}  b"\n', 'x = f"{a["#"]} b"\n'),
+        ("# see #1\n", "# see 1\n"),
+    ],
+)
+def test_nested_quotes_and_hashes_hide_nothing(original, edited):
+    assert len(kit.compare(original, edited).changes) == 1

@@ -11,7 +11,7 @@ import attrs
 
 from docfidelity.core import Breach, Node, Range
 
-_ALWAYS_BOUND = frozenset({*dir(builtins), "WindowsError", "reveal_type", "exit", "quit", "help", "_"})
+_ALWAYS_BOUND = frozenset({*dir(builtins), "WindowsError", "reveal_type", "get_ipython", "exit", "quit", "help", "_"})
 # A module that uses one of these can bind names that no reader sees.
 _DYNAMIC = frozenset({"globals", "exec", "vars", "locals", "__getattr__", "*"})
 

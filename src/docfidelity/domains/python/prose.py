@@ -10,17 +10,17 @@ from itertools import pairwise
 from docfidelity.core import VALUE, Node, Range, Severity, Tokens
 from docfidelity.core.sequences import common
 
-_COMMENT_WORD = re.compile(r"\A#!|[^\s#]\S*+")
+_COMMENT_WORD = re.compile(r"(?<=\A#)!|(?:(?<=\s)#)?[^\s#]\S*+")
 _WRITTEN_WORD = re.compile(r"\S++")
 _QUOTES = re.compile(r"""[rRuU]?(\"\"\"|'''|"|')""")
 
 
 def comment_node(text: str, lines: Sequence[Range]) -> Node | None:
     """Return one comment for a run of lines, or None if they hold nothing but ``#``."""
-    words = [word for start, end in lines for word in _COMMENT_WORD.findall(text, start, end)]
+    words = [word for start, end in lines for word in _COMMENT_WORD.findall(text, start + 1, end)]
     if not words:
         return None
-    value = Tokens(words, lambda: [found.span() for line in lines for found in _COMMENT_WORD.finditer(text, *line)])
+    value = Tokens(words, lambda: [found.span() for a, b in lines for found in _COMMENT_WORD.finditer(text, a + 1, b)])
     span = lines[0][0], lines[-1][1]
     return Node("comment", {VALUE: value}, span=span, weight=0.1, severity=Severity.MINOR, meta=(text, lines))
 

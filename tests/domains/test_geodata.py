@@ -111,3 +111,9 @@ def test_detection():
     assert detect(kit.text(MAP)) == detect(kit.text(LINES), name="a.jsonl") == "geodata"
     assert detect(f'{{"mark": "area", "data": {shape("Point", [1, 2])}}}', name="chart.json") == "json"
     assert detect('[{"type": "Feature", "title": "Dark mode"}]', name="tickets.json") == "json"
+
+
+def test_a_whole_line_swapped_or_turned_is_one_change():
+    line = [[0, 1], [1, 2], [2, 3], [3, 5]]
+    assert severities(shape("LineString", line), shape("LineString", [p[::-1] for p in line])) == ["critical"]
+    assert severities(shape("LineString", line), shape("LineString", line[::-1])) == ["major"]

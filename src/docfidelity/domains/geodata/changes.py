@@ -31,7 +31,7 @@ def grade(found: Difference) -> Severity | None:
     if found.kind is ChangeKind.MOVED:
         return Severity.MINOR if node.kind == FEATURE else Severity.MAJOR
     whole = not found.renamed and any(side.node and side.node.kind in _SHAPES for side in (found.old, found.new))
-    return Severity.CRITICAL if whole or node.name == "coordinates" else Severity.MAJOR
+    return Severity.CRITICAL if whole or (node.name == "coordinates" and "properties" not in names) else Severity.MAJOR
 
 
 def _one_double(before: Any, after: Any) -> bool:
@@ -73,24 +73,32 @@ def review(differences: list[Difference]) -> list[Difference]:
         old, new = found.old.parent, found.new.parent
         if leader is not found:
             followers.setdefault(leader, []).append(found)
-        elif old and new and old.kind == RING and not found.destination:
+        elif old and new and old.kind in (RING, "line") and not found.destination:
             rings.setdefault((old, new), []).append(found)
         else:
             kept.append(found)
     for leader, others in followers.items():
         leader.absorb(others)
     for (old, new), inside in rings.items():
-        kept += _ring_changes(old, new, inside)
+        kept += _line_changes(old, new, inside)
     return kept
 
 
-def _ring_changes(old: Node, new: Node, inside: list[Difference]) -> list[Difference]:
+def _line_changes(old: Node, new: Node, inside: list[Difference]) -> list[Difference]:
     if len(inside) < 2 and inside[0].kind is not ChangeKind.MOVED:
         return inside
-    if _same_outline(old, new):
+    a, b = ([node.fields.get(VALUE) for node in line.children] for line in (old, new))
+    if old.kind == RING and _same_outline(a, b):
         for found in inside:
             found.severity = Severity.MINOR
         return [inside[0].absorb(inside[1:], "the ring starts elsewhere or runs the other way", counted=False)]
+    if all(type(p) is tuple for p in a) and b == [(*p[1::-1], *p[2:]) for p in a if p]:
+        leader = inside[0].absorb(inside[1:], "longitude and latitude traded places in every position")
+        leader.severity = Severity.CRITICAL
+        return [leader]
+    if old.kind != RING:
+        turned = None not in a and a == b[::-1]
+        return [inside[0].absorb(inside[1:], "the line runs the other way", counted=False)] if turned else inside
     # A ring's first position is written twice.
     ends = old.children[0], old.children[-1]
     groups: dict[Hashable, list[Difference]] = {}
@@ -101,8 +109,7 @@ def _ring_changes(old: Node, new: Node, inside: list[Difference]) -> list[Differ
     return [first.absorb(rest, counted=False) for first, *rest in groups.values()]
 
 
-def _same_outline(old: Node, new: Node) -> bool:
-    a, b = ([node.fields.get(VALUE) for node in ring.children] for ring in (old, new))
+def _same_outline(a: list[Any], b: list[Any]) -> bool:
     if len(a) != len(b) or None in a or a[0] != a[-1] or b[0] != b[-1]:
         return False
     ids: dict[Hashable, int] = {}

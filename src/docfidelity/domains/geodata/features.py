@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from decimal import Decimal
 from functools import partial
 from typing import Any, NamedTuple
@@ -86,19 +86,27 @@ class _Builder:
 
     def members(self, raw: Node) -> list[Node]:
         if any(child.name == "coordinates" for child in raw.children):
-            return list(self.geometry(raw).children)
+            return self._shape(raw)
         return [self.geometry(child) if child.name == GEOMETRY else self.part(child) for child in raw.children]
 
     def part(self, raw: Node) -> Node:
         """Return what belongs to a record, and so weighs nothing itself."""
         if raw.kind == "comment":
             return raw
+        if type(raw) is Packed:
+            return _later(raw, raw.kind, lambda: list(map(self.part, raw.children)), raw.key)
         children = list(map(self.part, raw.children))
         return Node(raw.kind, raw.fields, children, raw.span, raw.spans, raw.key, raw.name, 0, raw.ordered, raw.lane)
 
     def geometry(self, raw: Node) -> Node:
         if raw.kind != OBJECT:
             return self.part(raw)
+        key = None if raw.key is None else ()
+        if type(raw) is Packed:
+            return _later(raw, GEOMETRY, partial(self._shape, raw), key)
+        return raw.replace(kind=GEOMETRY, children=self._shape(raw), weight=0, key=key)
+
+    def _shape(self, raw: Node) -> list[Node]:
         shape = show(raw.get("type"))
         children = []
         for child in raw.children:
@@ -109,22 +117,29 @@ class _Builder:
                 children.append(child.replace(children=list(map(self.geometry, child.children)), weight=0))
             else:
                 children.append(self.part(child))
-        return raw.replace(kind=GEOMETRY, children=children, weight=0, key=None if raw.key is None else ())
+        return children
 
     def _coordinates(self, raw: Node, has_rings: bool, depth: int) -> Node:
         assert raw.span
         if type(raw) is Packed and _FLAT.fullmatch(self._text, *raw.span):
             numbers = tuple(number(n.strip()) for n in self._text[raw.span[0] + 1 : raw.span[1] - 1].split(","))
             return Node(POSITION, {VALUE: numbers}, (), raw.span, {VALUE: raw.span}, weight=0)
+        kind = "line" if not has_rings else RING if depth == 1 else "polygon"
+        below = partial(self._parts, raw, has_rings, depth - 1)
+        if type(raw) is Packed and str(raw.content).startswith("[["):
+            return Packed(kind, raw.content, 0, below, span=raw.span, weight=0)
         if raw.children and all(child.kind == SCALAR for child in raw.children):
             place = self._text.rindex("[", raw.span[0], raw.children[0].span[0]), raw.span[1]  # type: ignore[index]
             numbers = tuple(child.fields[VALUE] for child in raw.children)
             return Node(POSITION, {VALUE: numbers}, (), raw.span, {VALUE: place}, weight=0)
-        children = [
-            self._coordinates(n, has_rings, depth - 1) if n.kind == ARRAY else self.part(n) for n in raw.children
-        ]
-        kind = "line" if not has_rings else RING if depth == 1 else "polygon"
-        return Node(kind, children=children, span=raw.span, weight=0)
+        return Node(kind, children=below(), span=raw.span, weight=0)
+
+    def _parts(self, raw: Node, has_rings: bool, depth: int) -> list[Node]:
+        return [self._coordinates(n, has_rings, depth) if n.kind == ARRAY else self.part(n) for n in raw.children]
+
+
+def _later(raw: Packed, kind: str, build: Callable[[], list[Node]], key: str | tuple[str, ...] | None) -> Node:
+    return Packed(kind, raw.content, 0, build, span=raw.span, name=raw.name, key=key, weight=0, ordered=raw.ordered)
 
 
 def validate(root: Node) -> Iterator[Breach]:

@@ -127,3 +127,20 @@ def test_agrees_with_jc():
     theirs = [(row["filename"], row["flags"], row["owner"], row["size"]) for row in jc.parse("ls", text, quiet=True)]
     ours = [node.fields for node in parse(text, domain="filesystem").root.walk("entry")]
     assert [(row["path"].rpartition("/")[2], row["mode"], row["owner"], row["size"]) for row in ours] == theirs
+
+
+@pytest.mark.parametrize(
+    ("original", "edited", "path"),
+    [
+        ("a:\nc\nx\n\nb:\ny\n", "a:\nc\n\nb:\nx\ny\n", 'entry[path="a/x"]/path'),
+        ("a/\n  x\n  ...\nb/\n  y\n", "a/\n  x\nb/\n  y\n  ...\n", 'entry[path="a/..."]/path'),
+        (f"MD5 (a b) = {'a' * 32}\n", f"MD5 (a b) = {'b' * 32}\n", 'entry[path="a b"]/hash'),
+    ],
+)
+def test_less_common_layouts(original, edited, path):
+    assert [change.path for change in kit.compare(original, edited).changes] == [path]
+
+
+@pytest.mark.parametrize("text", ["/usr:\nbin\nlib\n\n/usr/bin:\nawk\n", f"{'a' * 32}  notes\n{'b' * 32}  plan\n"])
+def test_bare_names_are_detected_by_what_stands_beside_them(text):
+    assert detect(text) == "filesystem"

@@ -17,6 +17,7 @@ from docfidelity.domains.filesystem.entries import ENTRY, FOOT, REMARK, TEXT
 
 _SAMPLE = 400
 _BLOCK = re.compile(r"\S.*:|total \S++|\s*+Directory(?: of|:) .*+|\s++\d++ (?:File|Dir)\(s\).*+")
+_SUBDIRECTORY = re.compile(r"\n\n[^\s/]*+/.*:\n")
 _TYPED_MODE = re.compile(r"1[026]0[0-7]{3}|0?40[0-7]{3}|\D++")
 _NAME = r"[^\s/\\*<>|:=,;\"]++(?: [^\s/\\*<>|:=,;\"]++){0,6}+"
 _PATH = re.compile(rf"(?:[A-Z]:)?[/\\]?{_NAME}(?:[/\\]{_NAME})*+/?")
@@ -59,12 +60,14 @@ def _sniff(source: Source) -> float:
     layout, share = _layout(texts)
     if layout in ("long", "git", "dir"):
         return 0.88 if share >= least else 0.0
+    if layout and "checksum" in layout:
+        return 0.7 if share >= least else 0.0
     if layout:
         found = [match for text in texts if (match := columns.PATTERNS[layout].fullmatch(text))]
         typed = sum(bool(_TYPED_MODE.fullmatch(match.groupdict().get("mode", ""))) for match in found)
         plausible = 2 * typed > len(found) or _are_paths([match["path"] for match in found], 0.5)
         return 0.8 if share >= least and plausible else 0.0
-    if source.head.startswith(".:\n") and "\n\n./" in source.head:
+    if _SUBDIRECTORY.search(source.head) and (source.head.startswith(".:\n") or _are_names(texts)):
         return 0.8
     branches = [text[branch.end() :] for text in texts if (branch := outlines.BRANCH.match(text))]
     # The rules of a table are drawn with the same strokes.
@@ -79,6 +82,10 @@ def _sniff(source: Source) -> float:
 def _are_paths(texts: Sequence[str], share: float) -> bool:
     paths = [text for text in texts if len(text) < 300 and _PATH.fullmatch(text)]
     return len(paths) >= 0.9 * len(texts) and sum(bool(_PATH_SIGN.match(path)) for path in paths) >= share * len(texts)
+
+
+def _are_names(texts: Sequence[str]) -> bool:
+    return sum(" " not in text for text in texts) >= 0.9 * len(texts)
 
 
 def _validate(root: Node) -> Iterator[Breach]:

@@ -28,6 +28,7 @@ LAYOUTS = {
     "dir": r"(?:(?P<mode>[-dlarhs]{5,6})\s++)?(?P<time>\d++[-/.]\d++[-/.]\d++\s++\d\d?:\d\d(?:\s++[AP]M)?)"
     rf"(?:\s++(?P<size><[A-Z]++>|\d[\d.,]*+)(?=\s++\S))?{_PATH}",
     "checksum": _HASH + _PATH,
+    "tagged checksum": rf"(?P<algorithm>[A-Z][\w-]++) ?\((?P<path>.+)\) ?= {_HASH}",
     "du": rf"(?P<size>{SIZE})(?:\s++(?P<time>\d{{4}}-\d\d-\d\d\s\d\d:\d\d))?{_PATH}",
 }
 PATTERNS = {name: re.compile(rf"\s*+{pattern}") for name, pattern in LAYOUTS.items()}

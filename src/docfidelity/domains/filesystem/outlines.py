@@ -19,7 +19,7 @@ _BARS = re.compile(_MARGIN)
 WINDOWS = re.compile(r"(?:[+\\]---|[├└]───)\S")
 _DETAILS = re.compile(rf"\[\s*+({MODE})?([^\]]*+)\]  (?=\S)")
 _NOTE = re.compile(r"(?<=\S)(?:\s++(?:#|//|<--?|←)\s++|\s{2,}+#)(?=\S)")
-_HEADER = re.compile(r"(\.{1,2}|[^\s/]*+/.*):")
+_HEADER = re.compile(r"([^\s/]*+/.*|\S+):")
 
 
 def read(lines: Sequence[Line]) -> Iterator[Node]:
@@ -42,7 +42,8 @@ def read(lines: Sequence[Line]) -> Iterator[Node]:
                 continue
             # Beside a drawing, a line with spaces is a root only if branches follow it.
             prose = name.endswith(":") or (drawn and not column and not following and " " in name and "/" not in name)
-            if (prose and not column) or REMARK.match(name):
+            # An indented ellipsis stands for entries of its directory.
+            if (prose and not column) or (REMARK.match(name) and not (column and name.startswith(("...", "…")))):
                 yield remark(line._replace(text=line.text[margin.end() :], start=line.start + margin.end()))
                 continue
         while stack and stack[-1][0] >= column:

@@ -25,6 +25,10 @@ def test_compare_prints_located_changes(cli):
     assert cli("compare", "a.csv", "a.csv", "--exit-code").status == 0
 
 
+def test_an_empty_edit_is_a_result_that_says_so(cli):
+    assert "the edited file is empty" in cli("compare", "a.csv", "b.csv", a_csv=PRICES, b_csv="").out
+
+
 def test_compare_as_json(cli):
     done = cli("compare", "a.csv", "b.csv", "--format", "json", **FILES)
     assert Comparison.from_dict(json.loads(done.out)) == compare(Path("a.csv"), Path("b.csv"))

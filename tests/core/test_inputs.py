@@ -125,6 +125,20 @@ def test_detection_goes_by_name_and_then_by_content():
     )
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "domain"),
+    [
+        ("table.c", "1,2,3,\n4,5,6,\n7,8,9,\n", "text"),
+        ("main.js", 'import { a, b } from "c";\nmodule "x" {\n}\n', "text"),
+        ("rules.lark", "# Title\n\n- one\n- two\n\n## More\n\n**bold** and `code`\n", "text"),
+        ("notes.md.orig", "one\n", "markdown"),
+        ("export.dat", PRICES, "spreadsheet"),
+    ],
+)
+def test_a_name_of_no_domain_still_tells_something(name, text, domain):
+    assert parse(text, name=name).domain == domain
+
+
 def test_documents_results_and_errors_pickle():
     document, result = parse(PRICES, name="a.csv"), compare(PRICES, DAMAGED, name="a.csv")
     assert compare(pickle.loads(pickle.dumps(document)), DAMAGED) == pickle.loads(pickle.dumps(result))

@@ -16,6 +16,16 @@ from docfidelity.core.source import Source
 FALLBACK = "text"
 _CLAIM = 0.5
 _CERTAIN = 0.9
+_BACKUP = re.compile(r"(?<=\w)(?:\.(?:bak|orig|old|new|tmp|save)|~)\Z", re.IGNORECASE)
+# No domain reads these languages, and a stretch of one may look like a table or a configuration.
+_SOURCE_CODE = frozenset(
+    f".{extension}"
+    for extensions in (
+        "c h cc cpp cxx hpp cs go rs java kt scala swift m zig hs ml lua r jl dart ex erl clj el vim f f90 s asm",
+        "js mjs cjs jsx ts mts cts tsx vue css scss less php rb pl pm ph sh bash zsh ps1 bat cmake gradle proto diff patch",
+    )
+    for extension in extensions.split()
+)
 
 
 class Guess(NamedTuple):
@@ -37,21 +47,24 @@ def may_hold(domain: Domain, name: str) -> bool:
 
 
 def detect_file(source: Source) -> Guess:
-    owners, sharers, best = _by_name(source.name.rpartition("/")[2])
+    name = _BACKUP.sub("", source.name.rpartition("/")[2])
+    owners, sharers, best = _by_name(name)
     if not owners or any(owner.general or owner.name in ("json", "spreadsheet") for owner in owners):
-        named = [(found, plugin) for plugin in plugins() if (found := fit(source.name, plugin.patterns)) > best]
+        named = [(found, plugin) for plugin in plugins() if (found := fit(name, plugin.patterns)) > best]
         if named:
             return Guess(max(named, key=lambda pair: pair[0])[1], True)
     if owners and owners[0].name != FALLBACK:
         rivals = [*sharers, *(owners if len(owners) > 1 else ())]
         confidence, domain = _by_content(source, _hinted(source, rivals))
         return Guess(domain, confidence >= _CERTAIN) if domain else Guess(resolve(owners[0].name), True)
-    cards = [card(name) for name in card_names()]
-    if owners:
-        # A .txt file is read as Markdown or XML only if it is named so.
-        cards = [one for one in cards if one.name != "markdown"]
+    suffix = Source("", name).suffix
+    cards = sharers if suffix in _SOURCE_CODE else list(map(card, card_names()))
+    # Much that is neither looks like Markdown or prose, whose free re-wrapping would hide its changes.
+    unlikely = ("markdown",) if owners else ("markdown", "fiction") if suffix else ()
+    cards = [one for one in cards if one.name not in unlikely]
     confidence, domain = _by_content(source, [*_hinted(source, cards), *plugins()])
-    return Guess(domain or resolve(FALLBACK), confidence >= _CERTAIN)
+    plausible = not suffix or (domain is not None and may_hold(domain, name))
+    return Guess(domain or resolve(FALLBACK), confidence >= _CERTAIN and plausible)
 
 
 def detect_folder(sources: Sequence[Source]) -> Guess:

@@ -10,7 +10,7 @@ import attrs
 from docfidelity.core.messages import printable
 from docfidelity.core.results import Problem, ProblemSeverity
 from docfidelity.core.source import Range, Source
-from docfidelity.core.tree import Node
+from docfidelity.core.tree import Node, Packed
 
 
 @attrs.frozen
@@ -60,7 +60,7 @@ def _files(root: Node) -> dict[Node, Source]:
     """Map the nodes that lie in other files than the root to those files."""
     files = dict.fromkeys(root.walk(), root.source) if root.source else {}
     for child in root.children:
-        for holder in (child, *(() if child.source else child.children)):
+        for holder in (child, *(() if child.source or type(child) is Packed else child.children)):
             if holder.source:
                 files.update(dict.fromkeys(holder.walk(), holder.source))
     return files

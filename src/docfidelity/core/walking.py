@@ -15,7 +15,7 @@ from docfidelity.core.matching import Matching
 from docfidelity.core.places import Place
 from docfidelity.core.results import ChangeKind
 from docfidelity.core.source import Source
-from docfidelity.core.tree import INVALID, File, Node
+from docfidelity.core.tree import INVALID, File, Node, Packed
 
 _ALIKE = 0.8
 _COMPARED_TEXT = 2000
@@ -61,6 +61,8 @@ class Walk:
             sides = narrowed(old, new)
             self._found.append(Difference(ChangeKind.MODIFIED, place, *sides, None, a.label, b.label, renamed=True))
         self._found.extend(field_differences(place, old, new, self._tolerance))
+        if type(a) is Packed and type(b) is Packed and a.content == b.content:
+            return
         if a.children or b.children:
             yield from self._children(place, old.source, a, new.source, b)
 

@@ -51,6 +51,10 @@ class Entry:
 
     def headline(self) -> str:
         """Say in a few words what was found."""
+        empty = self.unwanted and self.edited and not any(content.strip() for content in self.edited.values())
+        return ("the edited file is empty: " if empty else "") + self._counts()
+
+    def _counts(self) -> str:
         if self.verdict is None:
             return tally(self.unwanted, "change") if self.unwanted else "no changes"
         parts = [f"{len(self.requested)} requested", tally(self.unwanted, "collateral change")]

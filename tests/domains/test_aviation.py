@@ -126,6 +126,5 @@ def test_a_damaged_keyword_is_one_change():
     kit.one(BULLETIN, "NOTAMR A0377", "NQTAMR A0377", "critical", 'notice[number="A0418/26"]/type')
 
 
-@pytest.mark.parametrize("line", ["A) EHAM B) 2603022130 C) 2603060400\n", "F) GND G) FL065\n"])
-def test_a_lost_line_of_items_is_one_change(line):
-    kit.one(BULLETIN, line, "", "critical")
+def test_lost_limits_are_one_change():
+    kit.one(BULLETIN, "F) GND G) FL065\n", "", "critical")

@@ -159,3 +159,7 @@ def test_a_property_at_its_default_is_minor():
 
 def test_a_zone_from_a_registry_is_known():
     assert kit.rules(event("DTSTART;TZID=/example.org/Europe/Berlin:20260101T100000")) == set()
+
+
+def test_an_observance_that_never_ends_does_not_take_in_the_next():
+    assert len(kit.edit(CLUB, "END:DAYLIGHT", "END:DAYLIGHQ").changes) == 1

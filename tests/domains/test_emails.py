@@ -165,3 +165,8 @@ def test_keywords_in_parameters_have_no_case():
 def test_a_recipient_in_another_header_is_named():
     (change,) = kit.compare("Subject: s\nTo: a@x.example\n\nHi", "Subject: s\nBcc: a@x.example\n\nHi").changes
     assert change.message == "a@x.example moved from To to Bcc"
+
+
+def test_an_edited_body_is_no_part_of_a_changed_type():
+    edited = PARTS.replace("multipart", "multiport").replace("Two", "Three")
+    assert len(kit.compare(PARTS, edited).changes) > 1

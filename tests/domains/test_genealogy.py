@@ -131,6 +131,8 @@ def test_agrees_with_ged4py():
         ("1 BIRT\n2 DATE ABT 1802", "2 BIRT\n2 DATE ABT 1802", "the level of 'BIRT' changed"),
         ("1 BIRT\n2 DATE ABT 1802", "2 DATE ABT 1802", "the line 'BIRT' is lost"),
         ("2 PLAC Honfleur", "1 PLAC Honfleur", "the level of 'PLAC Honfleur, France' changed"),
+        ("1 GEDC", "5 GEDC", "the level of 'GEDC' changed"),
+        ("1 SOUR KINFOLD", "5 SOUR KINFOLD", "level inserted"),
         ("1 HUSB @I3@", "1 ASSO @I3@", "the line 'HUSB @I3@' changed to 'ASSO @I3@'"),
         ("0 @F2@ FAM\n", "", "the line '@F2@ FAM' is lost"),
     ],
@@ -142,3 +144,7 @@ def test_one_damaged_line_is_one_change(find, replace, message):
 
 def test_the_gregorian_calendar_is_the_default():
     kit.same(TREE, "DATE 12 MAR 1798", "DATE @#DGREGORIAN@ 12 MAR 1798")
+
+
+def test_a_space_before_a_line_break_is_minor():
+    kit.one(TREE, "sus of 1841.", "sus of 1841. ", "minor")

@@ -24,7 +24,7 @@ _POSITION = re.compile(
 )
 _CRITICAL = "locations start end schedule floor ceiling lower upper centre radius fir number type replaces office"
 _LINES = dict.fromkeys((*QUALIFIERS, "radius"), "item Q") | dict.fromkeys(("number", "type", "replaces"), "header")
-_LINES |= dict.fromkeys(("locations", "start", "end"), "items A to C") | dict.fromkeys(("floor", "ceiling"), "limits")
+_LINES |= dict.fromkeys(("floor", "ceiling"), "limits")
 
 
 def _review(differences: list[Difference]) -> list[Difference]:

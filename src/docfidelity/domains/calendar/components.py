@@ -38,6 +38,7 @@ _KINDS = {
 _OF_CALENDAR = re.compile("version|prodid|calscale|method|x-wr-")
 _OF_ALARM = re.compile("action|trigger|description|summary|attendee|duration|repeat|attach|acknowledged|x-")
 _DEPTHS = {"VCALENDAR": 0, "VALARM": 2, "STANDARD": 2, "DAYLIGHT": 2}  # any other component lies at depth 1
+_OBSERVANCES = {"STANDARD", "DAYLIGHT"}
 _INNER = {"VEVENT": ("alarm",), "VTODO": ("alarm",), "VTIMEZONE": ("standard", "daylight")}
 _ENDS = {"event": "dtend", "todo": "due"}
 # Names that the engine reads in its own way, or that a property's own value takes.
@@ -72,7 +73,7 @@ def read(source: Source) -> list[Node]:
         name, value, parameters = properties[0]
         if name == "begin" and not parameters:
             name = str(value).strip().upper()
-            if name == top.name and name in _KINDS:
+            if {name, top.name} <= _OBSERVANCES or (name == top.name and name in _KINDS):
                 _abandon(stack, source)
             source.check_depth(len(stack), span[0])
             stack.append(top := _Open(name, span, [], []))

@@ -9,7 +9,7 @@ from docfidelity.readers.regrouping import fold_spills
 
 ITEMS = frozenset({"LIN", "CNI", "GID", "EQD"})
 _SIGNS = {ChangeKind.DELETED: -1, ChangeKind.INSERTED: 1}
-_MARKS = re.compile(r"\W")
+_MARKS = re.compile(r"[+:'?*]")
 _RIGHT, _NUMBERED = "right", "numbered"
 
 _Causes = dict[tuple[Node, object], Difference]

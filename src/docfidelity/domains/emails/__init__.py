@@ -131,7 +131,11 @@ def _review(differences: list[Difference]) -> list[Difference]:
 
 def _recasts(found: Difference) -> bool:
     kinds = {str(media).partition("/")[0] for media in (found.before, found.after)} if found.field == "type" else ()
-    return len(kinds) > 1 or found.field == "encoding"
+    if len(kinds) < 2 and found.field != "encoding":
+        return False
+    # A body that was edited as well is a change of its own, which allowing the header's must not let through.
+    nodes = ((side.source.text, side.node.span) for side in (found.old, found.new) if side.node and side.node.span)
+    return len({text[start:end].partition("\n\n")[2] for text, (start, end) in nodes}) == 1
 
 
 def _validate(root: Node) -> Iterator[Breach]:

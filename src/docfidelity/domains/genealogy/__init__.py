@@ -58,6 +58,8 @@ def _grade(found: Difference) -> Severity | None:
     record, *tags = reversed(kinds or [""])
     if record == "HEAD" or tags[:1] == ["CHAN"]:
         return Severity.MINOR
+    if isinstance(found.before, str) and isinstance(found.after, str) and _trim(found.before) == _trim(found.after):
+        return Severity.MINOR
     if record not in ("INDI", "FAM") or found.kind is ChangeKind.MOVED:
         moved_link = found.destination and tags[:1] and tags[0] in _LINKS
         return Severity.CRITICAL if moved_link else Severity.MAJOR
@@ -69,6 +71,10 @@ def _grade(found: Difference) -> Severity | None:
     else:
         critical = not tags or (len(tags) == 2 and tags[1] in _CRITICAL_BELOW.get(tags[0], ()))
     return Severity.CRITICAL if critical else Severity.MAJOR
+
+
+def _trim(text: str) -> list[str]:
+    return [line.rstrip(" \t") for line in text.split("\n")]
 
 
 def _spaced(name: object) -> list[str]:

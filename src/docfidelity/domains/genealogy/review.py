@@ -28,14 +28,16 @@ def review(differences: list[Difference]) -> list[Difference]:
     for run in come:
         for lines in _readings(run):
             arrivals.setdefault((run.previous, lines), []).append(run)
+    jumps = {found.old.node: found for found in differences if found.field == "level"}
     folded: set[Difference] = set()
     for run in gone:
         # Where several places read alike, nothing says which belong together.
         matches = (arrivals.get((run.previous, lines), []) for lines in _readings(run))
         other = next((found[0] for found in matches if len(found) == 1 and _related(run, found[0])), None)
         if other and other.members[0] not in folded:
-            first, *rest = run.members + other.members
-            first.absorb(rest, _message(run, other))
+            jump = jumps.pop(run.members[0].old.parent, None)
+            first, *rest = ([jump] if jump else []) + run.members + other.members
+            first.absorb(rest, None if jump else _message(run, other))
             folded.update(rest)
     return [found for found in differences if found not in folded]
 
@@ -52,7 +54,7 @@ def _runs(differences: list[Difference], kind: ChangeKind) -> Iterator[_Run]:
             runs[-1][1].append(end)
             runs[-1][2].append(found)
     for text, (start, *_, end), members in runs:
-        previous = text[max(0, start - 300) : start].rstrip().rpartition("\n")[2].strip()
+        previous = text[max(0, start - 300) : start].rstrip().rpartition("\n")[2].lstrip(" \t0123456789")
         yield _Run(members, previous, tuple(_LEVEL.sub("", text[start:end]).split("\n")))
 
 

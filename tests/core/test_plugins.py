@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from docfidelity import Guard, compare
+from docfidelity import DocFidelityError, Guard, compare
 from docfidelity.core import Format, Node, compare_documents
 from docfidelity.testing import check_domain
 
@@ -65,6 +65,12 @@ def test_four_members_make_a_domain_with_a_guard():
     assert len(compare(SETTINGS, edited, domain=OwnClass()).changes) == 2
     guard = Guard(SETTINGS, domain=OwnClass(), allow="setting[name=name1]")
     assert guard.check(edited).repair().text == SETTINGS.replace("value 12", "other")
+
+
+@pytest.mark.parametrize("hook", ["validate", "align", "review", "grade"])
+def test_a_hook_that_crashes_passes_nothing(hook):
+    with pytest.raises(DocFidelityError, match="the faulty domain failed on this document: ZeroDivisionError"):
+        compare(SETTINGS, SETTINGS + "x = y", domain=Format("faulty", settings, **{hook: lambda *_: 1 / 0}))
 
 
 def test_the_contract_catches_ignored_content():

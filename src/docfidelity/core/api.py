@@ -80,7 +80,7 @@ def validate(
 ) -> tuple[Problem, ...]:
     """Return the invariants of its format that a document breaks. One that cannot be read at all raises."""
     parsed = parse(document, domain=domain, name=name, limits=limits)
-    with working():
+    with working(parsed.domain):
         return tuple(problem for _, problem in parsed.problems())
 
 

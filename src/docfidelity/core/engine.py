@@ -29,7 +29,7 @@ def compare_documents(original: Document, edited: Document, options: Options) ->
     """Compare two parsed documents. A hand-written `Domain` can return this from its `compare`."""
     if edited is original:
         return Comparison(1.0, original.domain)
-    with working():
+    with working(original.domain):
         interner = original.interner().fork()
         weight, found = _differences(original, edited, options, interner)
         problems = newly_broken(original.problems(), broken) if (broken := edited.problems()) else ()

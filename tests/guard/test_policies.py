@@ -8,6 +8,7 @@ from docfidelity import Allow, Expect, Guard, PolicyError
 
 CUES = "1\n00:00:01,000 --> 00:00:02,000\nGood morning.\n\n2\n00:00:03,000 --> 00:00:04,000\nThank you.\n"
 TRANSLATED = CUES.replace("Good morning", "Guten Morgen").replace("Thank you", "Danke")
+NOTE = "It takes 3 days.\n"
 APPENDED = PRICES + "5,sail,240\n"
 
 
@@ -25,6 +26,18 @@ APPENDED = PRICES + "5,sail,240\n"
         (PRICES, {"allow": "**", "protect": "**/price"}, PRICES, APPENDED),
         (PRICES, {"require": Expect(OAR, to="64.0")}, REPRICED, PRICES),
         (PRICES, {"require": Expect(OAR, to=64)}, REPRICED, PRICES.replace("61", "65")),
+        (
+            NOTE,
+            {"name": "a.md", "require": Expect("**/sentence", to="It takes 4 days.")},
+            NOTE.replace("3", "4"),
+            NOTE.replace("3", "5"),
+        ),
+        (
+            NOTE,
+            {"name": "a.md", "require": Expect("**/sentence", to="weeks")},
+            NOTE.replace("days", "weeks"),
+            NOTE.replace("3", "4"),
+        ),
         (PRICES, {"allow": "row[+]"}, APPENDED, REPRICED),
         (PRICES, {"allow": "**"}, DAMAGED, f"Sure:\n```\n{PRICES}```\n"),
         ('{"a": 1}', {"allow": "**"}, '{"b": 2}', '{"a": '),

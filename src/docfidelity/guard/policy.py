@@ -68,8 +68,8 @@ class Allow:
 class Expect:
     """A change that the edit must make, and so may make.
 
-    With `to`, all that the selector picks must end up with that value. Without, something there must change, in one of
-    `kinds` if they are given.
+    With `to`, all that the selector picks must end up with that value; in running text, it may also be the value of the
+    words that change. Without, something there must change, in one of `kinds` if they are given.
     """
 
     path: str = attrs.field(validator=_selector)

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from docfidelity.core.differences import Difference
 from docfidelity.core.document import Document
 from docfidelity.core.errors import PolicyError, suggestion
+from docfidelity.core.messages import texts
 from docfidelity.core.places import Place
 from docfidelity.core.results import ChangeKind
 from docfidelity.core.selectors import Selector, Target, spells
@@ -139,6 +140,9 @@ def _touches(selector: Selector, found: Difference) -> bool:
 
 
 def _has_value(found: Difference, text: str) -> bool:
+    # In a sequence, such as a sentence, the value may be that of the changed run: what `Change.after` shows.
+    if (found.renamed or isinstance(found.node.fields.get(found.field or ""), Tokens)) and texts(found)[1] == text:
+        return True
     return found.new.node is not None and _spelt(found.new.node, found.field, text, found.new.source.text)
 
 

@@ -204,3 +204,13 @@ def test_all_digits_of_a_double_count():
 
 def test_a_string_that_never_ends_is_scanned_once():
     kit.unreadable("a = " + '\\"' * 200_000, 1, "invalid value", "a.toml")
+
+
+def test_a_line_that_is_not_strict_costs_only_itself():
+    result = compare('{"a": 1}\n{"a": 2}\n', '{"a": 1}\n{"a": 2,}\n', name="a.jsonl")
+    assert ([change.kind for change in result.changes], result.score) == (["invalid"], 0.5)
+
+
+def test_lines_put_into_an_array_are_one_change():
+    (change,) = compare('{"a": 1}\n{"a": 2}\n', '[{"a": 1}, {"a": 2}]', name="a.json").changes
+    assert change.path == "enclosed_in[+1]"

@@ -154,11 +154,14 @@ def _align(old: Node, new: Node) -> tuple[Node, Node]:
     if before and before.standard == "JSON" and new.meta.damaged:
         return old, invalid("expected '{' or '[' to open the JSON", new.meta.source.line_span(1))
     if not (old.meta.lenient or new.meta.lenient) and (fault := as_strict_as(before, after)):
-        return old, fault
+        source = new.meta.source
+        if old.kind != STREAM or _format(source) != "lines" or source.suffix == ".json":
+            return old, fault
+        return unpacked(old), read_json_lines(source, lenient=False)
     if bool(before and before.packed) != bool(after and after.packed):
         old, new = unpacked(old), unpacked(new)
     if (old.kind == STREAM) != (new.kind == STREAM):
-        old, new = _as_stream(old), _as_stream(new)
+        old, new = _as_stream(old, new), _as_stream(new, old)
     return without_rewrapped(old, new)
 
 
@@ -173,9 +176,12 @@ def _align_templates(old: Node, new: Node) -> tuple[Node, Node]:
     return without_rewrapped(old, new if new.kind == TEMPLATE else _template(after))
 
 
-def _as_stream(root: Node) -> Node:
+def _as_stream(root: Node, other: Node) -> Node:
     if root.kind == STREAM:
         return root
+    if root.kind == ARRAY and entries(other) and all(item.kind != ARRAY for item in other.children):
+        # The documents were put into an array, or taken out of one.
+        return root.replace(kind=STREAM, fields={**root.fields, "enclosed_in": "an array"})
     notes = [child for child in root.children if child.kind == "comment"]
     document = as_item(root.replace(children=entries(root)))
     return Node(STREAM, children=[document, *notes], span=root.span, weight=0)

@@ -120,3 +120,49 @@ def test_unreadable():
 def test_a_date_with_the_year_last_is_text():
     (change,) = kit.compare(entry("$1", "04/03/2031"), entry("$1", "03/04/2031")).changes
     assert (change.severity, change.before, change.after) == ("critical", "04/03/2031", "03/04/2031")
+
+
+ASSERTED = "2031-03-01 Count\n    Expenses  $1 =* $2\n    Assets:Bank\n\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "head", "first", "second", "severity"),
+    [
+        ("a.ledger", "", "P 2031-03-01 X $1\n", "P 2031-03-01 X $2\n", "minor"),
+        ("a.ledger", "", "P 2031-03-01 X $1\n", "P 2031-03-01 X 2 EUR\n", None),
+        ("a.ledger", "", "include a\n", "include b\n", "minor"),
+        ("a.ledger", "", "alias a=b\n", "alias b=c\n", "major"),
+        ("a.ledger", "", entry("$1"), ASSERTED, "major"),
+        ("a.ledger", "alias Bank=Expenses\n", "2031-03-01\n    Bank  $1\n    Equity\n\n", ASSERTED, "major"),
+        ("a.ledger", "2031-03-01\n    Equity\n", "    Bank  $1 = $1\n", "    Bank  $2\n", "major"),
+        ("a.ledger", "", "= /food/\n    (Budget)  -1\n\n", entry("$1") + entry("$2"), "critical"),
+        ("a.ledger", "", "= /rent/\n    (Budget)  -1\n\n", entry("$1"), None),
+        ("a.journal", "", "= food\n    (Budget)  -1\n\n", entry("$1"), None),
+        ("a.ledger", "", "define x=1\n", entry("(x * 2)"), "critical"),
+        ("a.journal", "", "decimal-mark ,\n", entry("1,000 X", other="-1 X"), "critical"),
+        ("a.bean", "", 'plugin "a"\n', 'plugin "b"\n', "minor"),
+        ("a.bean", "", "2031-03-01 price X 1 USD\n", "2031-03-01 price X 2 USD\n", "minor"),
+    ],
+)
+def test_order(name, head, first, second, severity):
+    changes = kit.compare(head + first + second, head + second + first, name).changes
+    assert [change.severity for change in changes] == [severity] * bool(severity)
+
+
+@pytest.mark.parametrize(
+    ("original", "edited", "changes"),
+    [
+        (entry("$1,000.50"), entry("$10,00.50"), 1),
+        (entry("1,00,000.50 INR"), entry("100000.5 INR"), 0),
+        ("~ monthly  rent\n    (Rent)  $1\n", "~ monthly rent\n    (Rent)  $1\n", 1),
+        ("Y 2031\n" + entry("$1", "03/01"), "Y 2031\n" + entry("$1"), 0),
+        ("Y 2031\n" + entry("$1", "03/01") * 3, "Y 2032\n" + entry("$1", "03/01") * 3, 1),
+        ('option "title" "Home"\n', 'option "title" Home\n', 1),
+    ],
+)
+def test_spellings(original, edited, changes):
+    assert len(kit.compare(original, edited).changes) == changes
+
+
+def test_a_fixed_price_is_no_assertion():
+    assert kit.rules(entry("2 X @= $3", other="$-6")) == set()

@@ -8,10 +8,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from itertools import accumulate
 
 from docfidelity.core import Difference, Format, Node, Severity, Source, show
 from docfidelity.domains.accounting.beancount import read_beancount
-from docfidelity.domains.accounting.entries import Mixed
+from docfidelity.domains.accounting.entries import SCOPED, Mixed, account_of
 from docfidelity.domains.accounting.invariants import validate
 from docfidelity.domains.accounting.ledger import read_ledger
 
@@ -24,9 +25,10 @@ _BEANCOUNT = re.compile(
 )
 _ENTRY = re.compile(r"^\d+[-/.]\d", re.MULTILINE)
 _POSTED = re.compile(
-    rf"^(?:{_DAY}|\d\d?/\d\d?)(?:[ \t=].*)?\n(?:[ \t]++;.*\n){{0,20}}[ \t]++(?:[*!] )?[(\[]?[^\W\d]\S*+(?: \S++)*+"
+    rf"^(?:(?:{_DAY}|\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{{4}})(?:[ \t=].*)?|[~=] .*)\n"
+    r"(?:[ \t]++;.*\n){0,20}[ \t]++(?:[*!] )?[(\[]?[^\W\d]\S*+(?: \S++)*+"
     r"(?:\n[ \t]++\S++(?: \S++)*+)?(?:  |\t)[ \t]*+[-=( ]*+(?:[^\s\d]{1,8} ?)?-?\d"
-    rf"|^P {_DAY} .*\d|^account [^\s:]+:\S",
+    rf"|^P {_DAY} .*\d|^account [^\s:]+:\S|^commodity .{{0,12}}\d[.,]\d",
     re.MULTILINE,
 )
 _POSTING_DATE = re.compile(r"\[[=\d][-=/.\d]+\]|\bdate2?: ?[-/.\d]+")
@@ -51,12 +53,9 @@ def _read(source: Source) -> Node:
 
 def _order_assertions(transactions: list[Node], *, by_date: bool) -> None:
     """Give one lane to the transactions that post to an account with an assertion, or to accounts linked by them."""
-    leaders = {
-        name: name
-        for node in transactions
-        for one in node.meta
-        if "assertion" in one.fields and (name := one.fields["account"])
-    }
+    asserting = [one for node in transactions for one in node.meta if "assertion" in one.fields]
+    leaders = {name: name for name in map(account_of, asserting)}
+    inclusive = {account_of(one) for one in asserting if "*" in one.fields["assertion"].mark}
     if not leaders:
         return
 
@@ -65,7 +64,15 @@ def _order_assertions(transactions: list[Node], *, by_date: bool) -> None:
             leaders[name] = name = leaders[leaders[name]]
         return name
 
-    touched = {node: [name for one in node.meta if (name := one.fields["account"]) in leaders] for node in transactions}
+    def asserted(posting: Node) -> list[str]:
+        name = account_of(posting)
+        above = inclusive.intersection(accumulate(name.split(":", 30), "{}:{}".format)) if inclusive else ()
+        found = [*above, name] if name in leaders else [*above]
+        if found:
+            posting.lane = min(found)
+        return found
+
+    touched = {node: [name for one in node.meta for name in asserted(one)] for node in transactions}
     for names in touched.values():
         found = sorted(set(map(leader, names)))
         leaders.update(dict.fromkeys(found, min(found, default="")))
@@ -98,7 +105,9 @@ def _prepared(root: Node, other: Node, *, unscoped: bool) -> Node:
         parts = [part for child in node.children for part in _spelled_out(child)] if node in mixed else None
         if parts and _signature(node, (part for part in parts if part.kind == "posting")) in written:
             node = node.replace(children=parts)
-        children.append(node.replace(fields={**node.fields, "scope": None}) if unscoped and node.derived else node)
+        if unscoped and node.derived:
+            node = node.replace(fields={**node.fields, "scope": None}, derived={**SCOPED, "date": "journal"})
+        children.append(node)
     return root.replace(children=children)
 
 
@@ -127,10 +136,17 @@ def _grade(found: Difference) -> Severity | None:
 
 
 def _review(differences: list[Difference]) -> list[Difference]:
-    """A comment that follows a lost posting passes to the one above, which is no second fault."""
+    """A comment that follows a lost posting passes to the one above, which is no second fault.
+
+    Nor are the further transactions that one moved directive has passed.
+    """
     lost = {found.old.parent: found for found in differences if found.node.kind == "posting" and not found.new.node}
+    passed: dict[object, Difference] = {}
     told = []
     for found in differences:
+        if found.field == "scope" and (first := passed.setdefault((found.before, found.after), found)) is not found:
+            first.absorb([found])
+            continue
         cause = (
             lost.get(found.place.ancestor("transaction"))
             if found.node.kind == "comment" and not found.old.node
@@ -149,7 +165,7 @@ DOMAIN = Format(
     critical={"posting", "*.amount", "*.account", "*.date", "*.cost", "*.price", "*.commodity", "*.virtual", "*.scope"}
     | {"*.rule", "*.lot_date", "pad.source", "alias.*", "apply.*", "year.*", "bucket.*", "default.*", "decimal-mark.*"},
     major={"account", "commodity", "payee", "tag", "option", "note", "document", "event"},
-    minor={"*.status"},
+    minor={"*.status", "price:moved", "event:moved", "option:moved", "plugin:moved", "include:moved"},
     grade=_grade,
     review=_review,
     sniff=_sniff,

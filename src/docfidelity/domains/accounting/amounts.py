@@ -19,15 +19,17 @@ _WHOLE = re.compile(_AMOUNT)
 _BEAN = re.compile(rf"([-+]?)\s*+(\d[\d,]*+\.?\d*+|\.\d++)\s*+({TICKER}|)")
 _ANYWHERE = re.compile(rf"(?:  |\t|[@={{] ?){_AMOUNT}")
 _DECLARED = re.compile(rf"^(?:commodity|D|[ \t]+format)[ \t]+{_AMOUNT}", re.MULTILINE)
-_DECIMAL_MARK = re.compile(r"^(?:decimal-mark[ \t]+([.,])|--decimal-comma)", re.MULTILINE)
+_GROUPED = re.compile(r"\d+(?:\D\d{2,4})*\D\d{3,4}|")
 _PARTS = re.compile(
     r"""\s*+(?:(?P<cost>\{\{?(?:"[^"]*+"|[^{}"])*+\}\}?)|(?P<lot_date>\[[^\]]*+\])"""
-    r"""|(?P<price>(?:@@?|\(@@?\))(?:"[^"]*+"|[^"={\[])*+)|(?P<assertion>==?\*?(?:"[^"]*+"|[^"])*+)"""
+    r"""|(?P<price>(?:@@?=?|\(@@?\))(?:"[^"]*+"|[^"={\[])*+)|(?P<assertion>==?\*?(?:"[^"]*+"|[^"])*+)"""
     r"""|(?P<lot_note>\(.*?\)(?!\))))"""
 )
 _HEAD = re.compile(
     r"""(?:\((?:[^()]|\([^()]*+\))*+\)(?=\s*+(?:[@={\[]|$))|(?:"[^"]*+"|[-+*/(]\s*+\(|^\(|[^"@={\[(])*+)"""
 )
+_MORE = re.compile(r"""["@={\[(]""")
+_NO_DIGIT = re.compile(r"\D")
 _LONGEST = 200
 _OPERATORS = {"+": add, "-": sub, "*": mul, "/": truediv}
 
@@ -60,6 +62,11 @@ class Amounts:
         self._beancount = beancount
         self._known: dict[str, Amount | str] = {}
 
+    def declare(self, mark: str) -> None:
+        """Read the amounts from here on with this decimal mark, where they leave it open."""
+        self._marks = {None: mark}
+        self._known.clear()
+
     def read(self, text: str) -> Amount | str:
         found = self._known.get(text)
         if found is None:
@@ -78,16 +85,20 @@ class Amounts:
             return None
         commodity = (before or after).strip('"')
         mark = _mark(figures) or self._marks.get(commodity) or self._marks.get(None, ".")
-        if figures.count(mark) > 1 or not (parts := re.fullmatch(rf"([^{mark}]*)(?:[{mark}](\d*))?", figures)):
+        whole, _, part = figures.partition(mark)
+        if part and not part.isdigit():
             return None
-        whole = parts[1] if parts[1].isdigit() else re.sub(r"\D", "", parts[1])
-        return Amount(Decimal(f"{'-' * ((sign == '-') != (inner == '-'))}{whole}.{parts[2] or ''}{power}"), commodity)
+        if not whole.isdigit():
+            if not _GROUPED.fullmatch(whole):
+                return None
+            whole = _NO_DIGIT.sub("", whole)
+        return Amount(Decimal(f"{'-' * ((sign == '-') != (inner == '-'))}{whole}.{part}{power}"), commodity)
 
     @cached_property
     def _marks(self) -> dict[str | None, str]:
         """The decimal mark of each commodity, for numbers such as 1,000. None stands for all."""
-        if declared := _DECIMAL_MARK.search(self._text):
-            return {None: declared[1] or ","}
+        if "\n--decimal-comma" in f"\n{self._text}":
+            return {None: ","}
         votes = Counter(
             ((f[2] or f[6]).strip('"'), _mark(f[4]) if not f[4].isdigit() else "")
             for f in _ANYWHERE.finditer(self._text)
@@ -132,10 +143,11 @@ class Amounts:
 
     def fill(self, text: str, start: int, fields: dict[str, Value], spans: dict[str, Range]) -> None:
         """Add the amount, cost, lot, price and assertion that a posting's text holds."""
-        simple = self._known.get(text)
-        head = (
-            len(text) if isinstance(simple, Amount) else len(found[0].rstrip()) if (found := _HEAD.match(text)) else 0
-        )
+        if not _MORE.search(text):
+            if text:
+                fields["amount"], spans["amount"] = self.read(text), (start, start + len(text))
+            return
+        head = len(found[0].rstrip()) if (found := _HEAD.match(text)) else 0
         if head:
             fields["amount"], spans["amount"] = self.read(text[:head]), (start, start + head)
         at = head

@@ -9,7 +9,7 @@ from typing import Any
 
 from docfidelity.core import VALUE, Node, Range, Source, Value, day, group_spans, invalid, number, opaque, squeeze
 from docfidelity.domains.accounting.amounts import Amount, Amounts
-from docfidelity.domains.accounting.entries import SCOPED, Journal, infer, remark
+from docfidelity.domains.accounting.entries import SCOPED, Journal, infer, quotation, remark
 
 _STRING = r'"(?:[^"\\]|\\(?s:.))*+"'
 # A string may span lines, but a quote that touches a word opens the next string and does not close this one.
@@ -98,6 +98,8 @@ class _Reader:
             names = _FIELDS.get(kind, ())
         for name, token in zip(names, tokens, strict=False):
             fields[name], spans[name] = _unquoted(token[0]) or None, token.span()
+            if name in ("payee", "narration", "text", "file") and token[0][0] != '"':
+                fields["unquoted"], spans["unquoted"] = token[0], token.span()
         self.arguments(kind, tokens[len(names) :], fields, spans)
         children = self.body([head, *lines], fields)
         key = (
@@ -108,6 +110,10 @@ class _Reader:
             node.meta = [child for child in children if child.kind == "posting"]
             infer(node.meta, rounded=True)
             fields["scope"], node.derived = frozenset(self.pushed) or None, SCOPED
+        elif kind == "price":
+            node.lane = quotation(fields)
+        elif kind in ("event", "option", "plugin"):
+            node.lane = kind, fields.get("date"), kind == "plugin" or fields.get("name")
         elif kind.startswith(("push", "pop")):
             self.obey(kind, " ".join(token[0] for token in tokens))
         return node

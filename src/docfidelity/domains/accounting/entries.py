@@ -43,6 +43,16 @@ def annotation(text: str, span: Range) -> list[Node]:
     return [Node("comment", {VALUE: text}, span=span, weight=0, lane="comment")] if text else []
 
 
+def account_of(posting: Node) -> str:
+    """Return the account that a posting reaches, after aliases and `apply account`."""
+    return posting.meta or posting.fields["account"] or ""
+
+
+def quotation(fields: Any) -> object:
+    """Return the lane of a price. Of one day's prices for a pair of commodities, the last holds."""
+    return fields.get("date"), fields.get("commodity"), getattr(fields.get("amount"), "commodity", None)
+
+
 def weigh(fields: Any, *, at_cost: bool = True) -> Amount | None:
     """Return what a posting adds to the sum of its transaction, or None if that is unknown."""
     amount = fields.get("amount")
@@ -88,6 +98,12 @@ def is_elided(posting: Node) -> bool:
 
 def infer(postings: Sequence[Node], *, rounded: bool = False) -> None:
     """Fill in the elided amounts of a transaction that is still being read."""
+    if len(postings) == 2 and not rounded:
+        # Most transactions are one plain amount and its counterpart, which need no sums.
+        first, last = postings[0].fields, postings[1]
+        if len(last.fields) == 1 and len(first) == 2 and type(amount := first.get("amount")) is Amount and amount[0]:
+            last.fields, last.derived = {**last.fields, "amount": Amount(-amount[0], amount[1])}, INFERRED
+            return
     for group in groups(postings):
         elided = [one for one in group if is_elided(one)]
         for one in elided:

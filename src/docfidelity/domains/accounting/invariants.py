@@ -7,7 +7,17 @@ from decimal import Decimal
 
 from docfidelity.core import Breach, Node
 from docfidelity.domains.accounting.amounts import Amount, Marked
-from docfidelity.domains.accounting.entries import ZERO, Journal, Mixed, groups, is_elided, last_digit, residue, weigh
+from docfidelity.domains.accounting.entries import (
+    ZERO,
+    Journal,
+    Mixed,
+    account_of,
+    groups,
+    is_elided,
+    last_digit,
+    residue,
+    weigh,
+)
 
 
 def validate(root: Node) -> Iterator[Breach]:
@@ -113,7 +123,7 @@ def _assertions(transactions: Iterable[Node], automated: set[str]) -> Iterator[B
         assigned: dict[Node, list[Amount]] = {}
         waiting = []
         for posting in node.meta:
-            account, amount = posting.meta or posting.fields["account"] or "", posting.fields.get("amount")
+            account, amount = account_of(posting), posting.fields.get("amount")
             assertion: Marked | None = posting.fields.get("assertion")
             if amount is not None:
                 books.post(account, amount)

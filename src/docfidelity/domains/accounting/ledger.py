@@ -8,7 +8,7 @@ from typing import Any
 
 from docfidelity.core import VALUE, Node, Range, Source, day, group_spans, invalid, opaque, squeeze
 from docfidelity.domains.accounting.amounts import SYMBOL, Amount, Amounts
-from docfidelity.domains.accounting.entries import SCOPED, Journal, annotation, infer, remark
+from docfidelity.domains.accounting.entries import SCOPED, Journal, annotation, infer, quotation, remark
 
 _DAY = r"\d++(?:[-/.]\d++){1,2}+"
 _BLOCK = re.compile(
@@ -50,17 +50,20 @@ _SYNONYMS = {
     "C": "conversion",
 }
 _SYNONYMS |= {"=": "automated", "~": "periodic", "N": "nomarket"} | dict.fromkeys("IiOobh", "clock")
+_DIALECTS = {".journal": "hledger", ".hledger": "hledger", ".j": "hledger", ".ledger": "ledger"}
 _NAMED = {"account", "commodity", "payee", "tag"}
+# The order of these counts among those of one lane.
+_LANES = dict.fromkeys(("define", "eval", "assert", "check", "expr", "import"), "code")
+_LANES |= {kind: kind for kind in ("clock", "alias", "include", "capture")}
+_PLAIN_RULE = re.compile(r"/?\^?([\w:-]+)\$?/?")
+_MOST_RULES = 50
 _KEY = ("date", "payee")
 
 
 def read_ledger(source: Source) -> Node:
     reader = _Reader(source)
     children = list(reader.entries())
-    dialect = {".journal": "hledger", ".hledger": "hledger", ".j": "hledger", ".ledger": "ledger"}.get(
-        source.suffix, ""
-    )
-    meta = Journal(dialect, tuple(reader.scopes), reader.whole)
+    meta = Journal(reader.dialect, tuple(reader.scopes), reader.whole)
     return Node("journal", children=children, span=(0, len(source.text)), weight=0, ordered=False, meta=meta)
 
 
@@ -69,6 +72,9 @@ class _Reader:
         self.text = source.text
         self.source = source
         self.amounts = Amounts(source.text, beancount=False)
+        self.dialect = _DIALECTS.get(source.suffix, "")
+        self.rules: dict[str, str] = {}
+        """The automated entries so far, each with a text that an account must hold to match it."""
         self.scopes: list[str] = []
         self.whole = True
         self.applied: list[str] = []
@@ -84,13 +90,17 @@ class _Reader:
             elif block.lastgroup == "prose":
                 yield from remark(re.sub(r"\A\w+|\nend \w+\Z", "", block[0]), span)
             elif block.lastgroup == "script":
-                yield Node("python", {VALUE: re.sub(r"[ \t]*\n\s*\n", "\n", block[0].rstrip())}, span=span)
+                yield Node("python", {VALUE: re.sub(r"[ \t]*\n\s*\n", "\n", block[0].rstrip())}, span=span, lane="code")
             elif first.isdigit():
                 yield self.transaction(start, end)
             elif first.isspace() and re.search(r"\S(?:  |\t)[^;\n]{0,60}\d", block[0]):
                 yield invalid("a posting stands outside any transaction", span)
             else:
                 yield self.directive(block[0], span)
+
+    @property
+    def year(self) -> str | None:
+        return self.settings.get("year")
 
     def date(self, text: str, year: object) -> Any:
         if len(parts := re.split("[-/.]", text)) == 3:
@@ -99,7 +109,7 @@ class _Reader:
 
     def transaction(self, start: int, end: int) -> Node:
         head = _HEADER.match(self.text, start, end)
-        date = head and (day(head["date"]) if len(head["date"]) > 5 else self.date(head["date"], None))
+        date = head and (day(head["date"]) if len(head["date"]) > 5 else self.date(head["date"], self.year))
         if not head or (isinstance(date, str) and isinstance(day(f"2000-{date}"), str) and not _YEAR_LAST.match(date)):
             return invalid(f"{self.text[start:end].split()[0][:40]!r} is no date of the form 2031-03-28", (start, end))
         _, second, status, code, payee, narration, note = head.groups()
@@ -160,14 +170,15 @@ class _Reader:
             posting.meta = prefix + (self.aliases.get(name) or self.aliases.get(head, head) + colon + rest)
             if posting.meta != name:
                 effects.add(f"{name} is {posting.meta}")
+            effects.update(rule for rule, text in self.rules.items() if text in posting.meta.lower())
         bare = any(type(amount := one.fields.get("amount")) is Amount and not amount.commodity for one in postings)
         used = {
-            "year": isinstance(node.fields["date"], str),
+            "year": False,
+            "define": any(isinstance(one.fields.get("amount"), str) for one in postings),
             "bucket": len(postings) == 1,
             "default": bare,
-            "alias": True,
         }
-        effects.update(f"{name} {value}" for name, value in self.settings.items() if used[name])
+        effects.update(f"{name} {value}" for name, value in self.settings.items() if used.get(name, True))
         node.fields, node.derived = {**node.fields, "scope": frozenset(effects) or None}, SCOPED
 
     def directive(self, text: str, span: Range) -> Node:
@@ -180,12 +191,13 @@ class _Reader:
         if found := _PRICE.fullmatch(line.rstrip()):
             time = found["time"] and tuple(map(int, f"{found['time']}:0".split(":")[:3]))
             fields = {
-                "date": self.date(found["date"], self.settings.get("year")),
+                "date": self.date(found["date"], self.year),
                 "commodity": found["commodity"].strip('"'),
             }
             fields |= {"time": time if time and any(time) else None, "amount": self.amounts.read(found["amount"])}
             children += self.details(stop, end)
-            return Node("price", fields, children, span, group_spans(found, start), ("date", "commodity"))
+            places = group_spans(found, start)
+            return Node("price", fields, children, span, places, ("date", "commodity"), lane=quotation(fields))
         if not (found := _DIRECTIVE.fullmatch(line)):
             return opaque(squeeze(text), span)
         kind, value = _SYNONYMS.get(found["word"], found["word"]), squeeze(found["value"])
@@ -194,12 +206,16 @@ class _Reader:
             postings = self.postings(stop, end, children)
             if kind == "periodic":
                 infer(postings)
+                # Two spaces end the period, and a description follows.
+                value = "  ".join(map(squeeze, re.split(r"  |\t", found["value"].strip(), maxsplit=1)))
+            elif self.dialect != "hledger":
+                self.automate(value)
         else:
             children += self.details(stop, end)
             self.obey(kind, value, children)
         fields = {name: f"{found['word']} {value}" if kind == "clock" else value}
         spans = {name: (start + found.start("value"), start + len(line.rstrip()))} if value else None
-        key, lane = None if name == VALUE else name, "clock" if kind == "clock" else None
+        key, lane = None if name == VALUE else name, _LANES.get(kind)
         return Node(kind, fields, children, span, spans, key, ordered=False, lane=lane)
 
     def details(self, start: int, end: int) -> list[Node]:
@@ -211,8 +227,16 @@ class _Reader:
                 nodes.append(Node("detail", {VALUE: text}, span=line.span(1), weight=0))
         return nodes
 
+    def automate(self, rule: str) -> None:
+        """In Ledger an automated entry reaches only the transactions after it. Its pattern is never run."""
+        self.scopes.append(f"= {rule}")
+        if len(self.rules) < _MOST_RULES:
+            self.rules[f"= {rule}"] = plain[1].lower() if (plain := _PLAIN_RULE.fullmatch(rule)) else ""
+        else:
+            self.settings["="] = rule
+
     def obey(self, kind: str, value: str, details: list[Node]) -> None:
-        if kind in ("apply", "alias", "end", "year", "bucket", "default"):
+        if kind in ("apply", "alias", "end", "year", "bucket", "default", "define", "assert", "check"):
             self.scopes.append(f"{kind} {value}")
         name, _, target = (part.strip() for part in value.partition("="))
         if kind == "apply" and value.startswith("year "):
@@ -230,7 +254,9 @@ class _Reader:
             self.settings["alias"], self.whole = f"{len(self.scopes)}: {value}", False
         elif kind == "alias":
             self.aliases[name] = target
-        elif kind in ("year", "bucket", "default"):
+        elif kind == "decimal-mark" and value in (".", ","):
+            self.amounts.declare(value)
+        elif kind in ("year", "bucket", "default", "define", "assert", "check"):
             self.settings[kind] = value
         elif kind == "account":
             for text in (one.fields[VALUE] for one in details if one.kind == "detail"):

@@ -109,3 +109,23 @@ def test_values_agree_with_sgp4(name):
 @pytest.mark.parametrize("name", kit.documents)
 def test_detected_without_a_name(name):
     assert detect(kit.text(name)) == "satellite"
+
+
+BUOY = """BUOY  7
+1 90001U 31004A   31060.50000000  .00001000  00000-0  10000-3 0  9990
+2 90001  51.6000 200.0000 0006317  70.0000  25.0000 15.50000000  1230
+"""
+
+
+@pytest.mark.parametrize(
+    ("original", "find", "replace", "before", "after"),
+    [
+        (BUOY, "0006317", "6317   ", "0.0006317", "0.6317000"),
+        (BUOY, "BUOY  7", "BUOY 7", "BUOY  7", "BUOY 7"),
+        ("MEAN_MOTION,NORAD_CAT_ID,LOT\n15.5,90001,007\n", "007", "7", "007", "7"),
+        ("<omm><MEAN_MOTION>15.5</MEAN_MOTION></omm>", "</omm>", "<SPARE/></omm>", None, ""),
+    ],
+)
+def test_spaces_and_zeros_that_count(original, find, replace, before, after):
+    (change,) = kit.compare(original, original.replace(find, replace)).changes
+    assert (change.before, change.after) == (before, after)

@@ -6,6 +6,7 @@ import datetime
 import re
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
+from functools import lru_cache
 
 from docfidelity.core import Node, Range, Value, number, squeeze
 from docfidelity.readers.tables import column_names
@@ -23,6 +24,9 @@ _NAMES = {
     "rev_at_epoch": "revolution",
 }
 _TEXT = frozenset({"name", "designator", "classification"})
+_STANDARD = """number epoch mean_motion eccentricity inclination node perigee mean_anomaly ephemeris_type set_number
+revolution bstar mean_motion_dot mean_motion_ddot semi_major_axis creation_date originator comment"""
+_KNOWN = _TEXT.union(_STANDARD.split())
 _ORDINAL = re.compile(r"([0-9]{4})-([0-9]{3})(T.*)")
 
 
@@ -45,15 +49,27 @@ def catalogue_number(text: str) -> Decimal | str:
     return Decimal(text) if text.isascii() and text.isdigit() else text
 
 
+@lru_cache(maxsize=16)
+def _names(keywords: tuple[str, ...]) -> list[str]:
+    return column_names(_NAMES.get(key := keyword.strip().lower(), key) for keyword in keywords)
+
+
+def _value(name: str, text: str) -> Value:
+    if name not in _KNOWN:
+        # An unknown keyword is content even when it is empty, and 007 may be an identifier.
+        return text if text.isdigit() and text[0] == "0" and len(text) > 1 else number(squeeze(text))
+    if not text or name in _TEXT:
+        return text or None
+    return epoch(text) if name == "epoch" else catalogue_number(text) if name == "number" else number(squeeze(text))
+
+
 def from_keywords(pairs: Iterable[tuple[str, Value, Range]], span: Range | None, children: Sequence[Node] = ()) -> Node:
     """Return the element set that OMM keywords give, each with its value and the value's place."""
     found = list(pairs)
     fields, spans = {}, {}
-    names = column_names(_NAMES.get(key := keyword.strip().lower(), key) for keyword, _, _ in found)
+    names = _names(tuple([keyword for keyword, _, _ in found]))
     for name, (_, value, place) in zip(names, found, strict=True):
         if isinstance(value, str):
-            text = squeeze(value)
-            read = epoch if name == "epoch" else catalogue_number if name == "number" else number
-            value = None if not text else text if name in _TEXT else read(text)
+            value = _value(name, value.strip())
         fields[name], spans[name] = value, place
     return Node(SET, fields, children, span, spans)

@@ -34,7 +34,8 @@ def read_csv(source: Source) -> Iterator[Node]:
     for row in rows:
         if any(row.cells):
             pairs = zip(widened(names, len(row.cells)), row.cells, table.cell_spans(row), strict=False)
-            yield from_keywords(pairs, row.span)
+            # An empty cell is the only way in which a row can lack a keyword.
+            yield from_keywords([pair for pair in pairs if pair[1].strip()], row.span)
 
 
 def read_objects(source: Source) -> Iterator[Node]:

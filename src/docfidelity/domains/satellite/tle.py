@@ -37,6 +37,7 @@ _COLLAPSED = {
         r"(?P<checksum>\d)(?P<extra>(?:\s.*)?)"
     ),
 }
+_WORTH = bytes(code - 48 if 48 <= code <= 57 else code == ord("-") for code in range(256))
 _POWER = re.compile(r"([-+]?)([ 0-9]{1,7}?)([-+ ][0-9])")
 _DESIGNATOR = re.compile(r"([0-9]{2})([ 0-9]{2}[0-9]) *([A-Z]{0,3})")
 _EPOCH = re.compile(r"([0-9]{2})([0-9]{3}\.[0-9]{1,8})")
@@ -70,7 +71,7 @@ def read_tle(source: Source) -> Iterator[Node]:
 
 
 def checksum(text: str) -> str:
-    return str((sum(digit * text.count(str(digit)) for digit in range(1, 10)) + text.count("-")) % 10)
+    return str(sum(text.encode("ascii", "replace").translate(_WORTH)) % 10)
 
 
 def _match(mark: str, line: Line) -> re.Match[str] | None:
@@ -79,14 +80,15 @@ def _match(mark: str, line: Line) -> re.Match[str] | None:
 
 
 def _element_set(title: Line | None, *lines: Line) -> Node:
-    fields: dict[str, Value] = {"name": squeeze(title.text).removeprefix("0 ")} if title else {}
+    fields: dict[str, Value] = {"name": title.text.strip().removeprefix("0 ").lstrip()} if title else {}
     span = (title or lines[0]).start, lines[1].end
     for mark, line in zip("12", lines, strict=True):
         if not (found := _match(mark, line)):
             return invalid(f"the fields of line {mark} of an element set are not in their columns", span)
         written = found.groupdict("")
         digit, extra = written.pop("checksum"), written.pop("extra")
-        fields.update({name: _READERS.get(name, number)(text.strip()) for name, text in written.items()})
+        for name, text in written.items():
+            fields[name] = _READERS.get(name, number)(text if name == "eccentricity" else text.strip())
         if digit != checksum(line.text[: found.start("extra") - len(digit)]):
             fields[f"checksum{mark}"] = digit.strip() or MISSING
         if extra:
@@ -138,7 +140,9 @@ def _count(text: str) -> Decimal | str:
 
 
 def _eccentricity(text: str) -> Decimal | str:
-    return Decimal("0." + text.zfill(7)) if text.isascii() and text.isdigit() else text
+    """The point is implied before the first column, so a space on either side is a zero."""
+    digits = text.replace(" ", "0")
+    return Decimal("0." + digits) if digits.isascii() and digits.isdigit() and text.strip() else text
 
 
 _READERS: dict[str, Callable[[str], Value]] = {

@@ -121,3 +121,11 @@ def test_order_counts_in_a_licence():
 
 def test_unreadable():
     kit.unreadable('stop_id,stop_name\nQ,"Quay\n', 2, "quote", "stops.txt")
+
+
+def test_flexible_zones_are_json():
+    def feed(zones):
+        return {"agency.txt": "agency_name,agency_timezone\nBay,UTC\n", "locations.geojson": zones}
+
+    assert kit.compare(feed('{"bbox": [1.5, 2]}'), feed('{\n  "bbox": [1.50, 2]\n}\n')).score == 1
+    assert len(kit.compare(feed('{"bbox": [1.5, 2]}'), feed('{"bbox": [1.6, 2]}')).changes) == 1

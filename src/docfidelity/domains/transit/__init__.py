@@ -46,6 +46,10 @@ def _read(source: Source) -> Node:
 def _member(source: Source) -> Node:
     if source.binary:
         raise source.error("a binary file that is neither a table nor a zip of tables")
+    if source.suffix in (".geojson", ".json"):
+        from docfidelity.readers.json import read_json
+
+        return read_json(source, lenient=False)
     stem = source.name.rpartition("/")[2].rpartition(".")[0].lower()
     titles, span = _titles(source), (0, len(source.text))
     name = stem if stem in TABLES else table_by_columns(titles)

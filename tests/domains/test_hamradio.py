@@ -93,3 +93,8 @@ def test_values_agree_with_adif_io():
         expected = {name.lower(): value.upper() for name, value in contact.items()}
         expected["time_on"] += "00"
         assert {name: str(value).upper() for name, value in node.fields.items()} == expected
+
+
+def test_a_serial_exchange_is_text():
+    (change,) = kit.compare("<CALL:4>N0AB <STX:3>007 <EOR>", "<CALL:4>N0AB <STX:1>7 <EOR>").changes
+    assert (change.severity, change.before, change.after) == ("major", "007", "7")

@@ -18,7 +18,7 @@ silent_key credit_granted credit_submitted clublog_qso_upload_status hrdlog_qso_
 qrzcom_qso_download_status hamlogeu_qso_upload_status hamqth_qso_upload_status app_lotw_owncall app_lotw_mode
 app_lotw_modegroup"""
 _NUMBERS = """freq freq_rx tx_pwr rx_pwr cqz ituz dxcc my_cq_zone my_itu_zone my_dxcc age a_index k_index sfi ant_az
-ant_el altitude my_altitude distance srx stx max_bursts nr_bursts nr_pings ten_ten uksmg fists fists_cc my_fists
+ant_el altitude my_altitude distance max_bursts nr_bursts nr_pings ten_ten uksmg fists fists_cc my_fists
 iota_island_id my_iota_island_id app_lotw_numrec"""
 
 

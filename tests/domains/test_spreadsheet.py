@@ -8,6 +8,7 @@ from decimal import Decimal
 import openpyxl
 import pytest
 from kit import Kit
+from openpyxl.formatting.rule import CellIsRule
 from openpyxl.workbook.defined_name import DefinedName
 
 from docfidelity import detect, parse
@@ -163,6 +164,42 @@ def test_cells_agree_with_openpyxl():
     assert [list(map(str, row)) for row in ours] == [[str(convert.get(type(x), str)(x)) for x in row] for row in theirs]
 
 
+def priced(code="General", value=0.5, footer=None, limit=None):
+    book, out = openpyxl.Workbook(), io.BytesIO()
+    book.active["A1"], book.active["A2"] = "price", value
+    book.active["A2"].number_format = code
+    book.active.oddFooter.center.text = footer
+    if limit:
+        book.active.conditional_formatting.add("A2", CellIsRule("greaterThan", [limit]))
+    book.save(out)
+    return out.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("original", "edited", "severities"),
+    [
+        ({"code": '"$"#,##0.00'}, {"code": "#,##0.00\\ [$€-407]"}, ["critical"]),
+        ({"code": '"$"0', "value": "=1+1"}, {"code": '"£"0', "value": "=1+1"}, ["critical"]),
+        ({"code": "0%"}, {}, ["critical"]),
+        ({"code": '"$"#,##0_);[Red]\\("$"#,##0\\)'}, {"code": "[$$-409]0.00"}, []),
+        ({"code": "#,##0.00"}, {}, []),
+        ({"footer": "Draft"}, {"footer": "Final"}, ["major"]),
+        ({"limit": "1"}, {"limit": "2"}, ["major"]),
+    ],
+)
+def test_what_a_workbook_shows(original, edited, severities):
+    assert [change.severity for change in kit.compare(priced(**original), priced(**edited)).changes] == severities
+
+
+def test_a_percentage_equals_its_csv():
+    assert kit.compare("price\n50%\n", priced("0%")).score == 1
+
+
+def test_versions_are_text():
+    (change,) = kit.compare("a,b\nx,1.10\ny,1.2.3\n", "a,b\nx,1.1\ny,1.2.3\n").changes
+    assert (change.before, change.after) == ("1.10", "1.1")
+
+
 def test_a_workbook_equals_its_csv():
     book, out = openpyxl.Workbook(), io.BytesIO()
     for row in (["day", "mm"], [datetime.date(2031, 3, 1), 2.5]):
@@ -196,5 +233,5 @@ def test_skipping_untouched_rows_changes_no_result(seed, monkeypatch):
 
 
 def test_a_key_that_selects_an_untouched_row_too_is_not_used():
-    text = "id,n\n" + "".join(f"{n},1\n" for n in range(1, 30)) + "007,5\n"
-    assert kit.compare(text, text.replace("007,5", "007,6")).changes[0].path == "row[#30]/n"
+    text = "id,n\n" + "".join(f"{n},1\n" for n in range(1, 30)) + "7.0,5\n"
+    assert kit.compare(text, text.replace("7.0,5", "7.0,6")).changes[0].path == "row[#30]/n"

@@ -18,7 +18,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from itertools import accumulate, islice, repeat
+from itertools import accumulate, islice, pairwise, repeat
 from operator import add
 from typing import NamedTuple
 
@@ -55,6 +55,10 @@ class Table:
 
     def cell_spans(self, row: Row) -> list[Range]:
         """Return the place of each cell, with its quotes."""
+        line = self.source.text[row.start : row.end]
+        if '"' not in line:
+            ends = list(accumulate([len(cell) + 1 for cell in line.split(self.separator)], initial=row.start))
+            return [(start, end - 1) for start, end in pairwise(ends)]
         return [found.span() for found in _cells(self.source.text, row.start, self.separator)]
 
     def field_spans(self, row: Row, names: Sequence[str]) -> dict[str, Range]:

@@ -15,6 +15,8 @@ TEXT, POINT, COMMA = "text", ".", ","
 
 _CURRENCY = r"[A-Z]{0,2}[$¢-¥\u20a0-\u20bf]"
 _LEADING_ZERO = re.compile(r"\n *+-?0[0-9]++ *+$", re.MULTILINE)
+# Where one cell is a version or a section such as 1.2.3, 1.10 is not 1.1.
+_OUTLINE = re.compile(r"\nv?[0-9]{1,3}(?:\.[0-9]{1,2}){2,}$", re.MULTILINE)
 _PLAIN = re.compile(r"(?:-?(?:0|[1-9][0-9]*+)(?:\.[0-9]++)?\n)*+")
 # A telephone number, or a code such as the airport 0E0. Programs write an exponent with a sign or after a fraction.
 _CODE = re.compile(r"\+[0-9 ]{7,}|[0-9]+E[0-9]+|[0-9]{3,}e[0-9]+|0e[0-9]+")
@@ -68,6 +70,8 @@ def evidence(cells: Iterable[str]) -> str | None:
         return None
     if "," not in text and _PLAIN.fullmatch(text + "\n"):
         return POINT if re.search(r"\.(?![0-9]{3}$)|^-?(?:0|[0-9]{4,})\.", text, re.MULTILINE) else None
+    if _OUTLINE.search("\n" + text):
+        return TEXT
     points, commas = ({found[0] for found in _numbers(mark).finditer(text)} for mark in (POINT, COMMA))
     lead = len(points) - len(commas)
     return POINT if lead > 0 else COMMA if lead < 0 else None

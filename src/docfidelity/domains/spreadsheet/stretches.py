@@ -43,7 +43,7 @@ def build_both(old: Plan, new: Plan) -> tuple[list[Node], list[Node]] | None:
 
 
 def _keys_stand_apart(plan: Plan) -> bool:
-    """A path may use a key only if it selects no other row, as 7 would select 007. A stand-in could hide that row."""
+    """A path may use a key only if it selects no other row, as 7 would select 7.0. A stand-in could hide that row."""
     keys = plan.body.columns[plan.names.index(plan.key)] if plan.key else ()
     return not _RESPELLABLE.search("\n".join(["", *keys])) or len(set(map(number, keys))) == len(keys)
 

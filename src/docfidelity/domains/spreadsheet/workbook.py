@@ -21,14 +21,17 @@ from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format, is_timedelt
 from openpyxl.utils import column_index_from_string, get_column_letter
 from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_excel, from_ISO8601
 
-from docfidelity.core import FREE, VALUE, Node, Severity, Source, Value, squeeze
-from docfidelity.domains.spreadsheet.cells import Formula
+from docfidelity.core import FREE, VALUE, Node, Severity, Source, Value, show, squeeze
+from docfidelity.domains.spreadsheet.cells import Formula, Measure
 from docfidelity.domains.spreadsheet.grid import Grid, build, guess
 from docfidelity.readers.archives import unzip
 from docfidelity.readers.tables import Row
 
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 _FORMULA_PIECE = re.compile(r""""[^"]*"|'[^']*'|\[[^\]]*\]|(?<![\w.])(\$?[A-Z]{1,3})([0-9]+)(?![\w(.])""")
+# In a number format: a currency tag, quoted or escaped text, a bare sign, or else padding and colours to pass over.
+_MARK = re.compile(r"""\[\$([^]-]*)[^]]*\]|"([^"]*)"|\\(.)|([%$¢-¥\u20a0-\u20bf])|[_*].|\[[^]]*\]""")
+_PRINT_STYLE = re.compile(r'&(?:"[^"]*"|[0-9]+|K\w{6}|[LCRBIU])')
 _BYTES_A_BYTE = 8  # what a parsed XML part takes in memory, at least
 
 
@@ -70,12 +73,18 @@ def _number(text: str) -> Decimal:
     return Decimal(short if f"{float(short):.16g}" == long else long)
 
 
+def _unit(code: str) -> str:
+    """Return the currency, percent sign or unit that a number format shows. The rest of it is style."""
+    return "".join(map("".join, _MARK.findall(code.partition(";")[0]))).strip(" \u00a0()+-")
+
+
 class _Book:
     def __init__(self, source: Source) -> None:
         self.source = source
         self.parts = {name.lower().replace("\\", "/").lstrip("/"): part for name, part in unzip(source).items()}
         self.strings: list[str] = []
         self.formats: list[str] = []
+        self.units: list[str] = []
         self.epoch = WINDOWS_EPOCH
         self.results: dict[tuple[str, str], Value] = {}
 
@@ -113,7 +122,8 @@ class _Book:
             styles = self.xml(by_type["styles"])
             own = {int(one.get("numFmtId", 0)): one.get("formatCode") for one in styles.iterfind("{*}numFmts/*")}
             codes = {**BUILTIN_FORMATS, **own}
-            used = (codes.get(int(one.get("numFmtId", 0)), "") for one in styles.iterfind("{*}cellXfs/{*}xf"))
+            used = [codes.get(int(one.get("numFmtId", 0))) or "" for one in styles.iterfind("{*}cellXfs/{*}xf")]
+            self.units = ["" if is_date_format(code) else _unit(code) for code in used]
             self.formats = [code if is_date_format(code) else "" for code in used]
         if any(_on(one, "date1904") for one in book.iter("{*}workbookPr")):
             self.epoch = MAC_EPOCH
@@ -159,10 +169,16 @@ class _Book:
                     if value != "":
                         self.results[title, address] = value
                     value = _formula(formula, address, number, shared)
+                    if unit := self.unit(cell):
+                        value = Formula(f"{value.relative}\0{unit}", f"{value} in {unit}")
                 if value != "":
                     found[column] = value
             if found:
                 yield number, found
+
+    def unit(self, cell: Any) -> str:
+        style = int(cell.get("s", 0))
+        return self.units[style] if style < len(self.units) else ""
 
     def value(self, cell: Any) -> Value:
         kind, text = cell.get("t", "n"), cell.findtext("{*}v")
@@ -177,7 +193,10 @@ class _Book:
         style = int(cell.get("s", 0))
         code = self.formats[style] if style < len(self.formats) else ""
         if kind != "d" and not code:
-            return _number(text)
+            unit, figure = self.unit(cell), _number(text)
+            figure = figure.scaleb(2) if unit == "%" else figure
+            written = f"{show(figure)}{' ' * unit.isalpha()}{unit}"
+            return Measure(figure, unit, written) if unit else figure
         try:
             moment: Value = (
                 from_ISO8601(text) if kind == "d" else from_excel(float(text), self.epoch, is_timedelta_format(code))
@@ -195,6 +214,12 @@ class _Book:
         for one in sheet.iterfind("{*}dataValidations/*"):
             rule = (one.get("type", "none"), one.get("operator", "between"), *("".join(f.itertext()) for f in one))
             yield _part("validation", "cells", cells=frozenset(one.get("sqref", "").split()), rule=rule)
+        for one in sheet.iterfind("{*}conditionalFormatting/{*}cfRule"):
+            rule = (one.get("type"), one.get("operator"), *(f.text for f in one.iterfind("{*}formula")))
+            yield _part("highlight", cells=frozenset(one.getparent().get("sqref", "").split()), rule=rule)
+        for one in sheet.iterfind("{*}headerFooter/*"):
+            if text := squeeze(_PRINT_STYLE.sub(" ", one.text or "")):
+                yield _part("margin", "place", place=etree.QName(one).localname, text=text)
         rows = tuple(one.get("r") for one in sheet.iterfind("{*}sheetData/{*}row[@hidden]") if _on(one, "hidden"))
         runs = [
             (int(one.get("min", 1)), int(one.get("max", 1)))

@@ -8,6 +8,8 @@ from docfidelity import detect, parse
 kit = Kit("earncall")
 test_contract = kit.contract(edits=10)
 LINES, MARKED, SEED = "lines.txt", "marked.md", "tarnwick.txt"
+CALL = 'section[heading="Ostrel Energy Q3 earnings call"]'
+REMARKS = f'{CALL}/section[heading="Prepared remarks"]'
 
 
 @pytest.mark.parametrize(
@@ -56,9 +58,15 @@ def test_same(name, find, replace):
         (LINES, "Mei Tan:", "MEI TAN:", "minor", None),
         (MARKED, "(2.5)", "2.5", "critical", None),
         (MARKED, "€ millions", "€ thousands", "critical", None),
-        (MARKED, "Kestrel", "Merlin", "major", 'participants/participant[name="Dana Roux"]/role'),
-        (MARKED, "(CEO) [00:00", "(CFO) [00:00", "major", "turn[#1]/role"),
-        (MARKED, "00:09:10", "00:08:10", "minor", "turn[#2]/time"),
+        (
+            MARKED,
+            "Kestrel",
+            "Merlin",
+            "major",
+            f'{CALL}/section[heading=Participants]/participants/participant[name="Dana Roux"]/role',
+        ),
+        (MARKED, "(CEO) [00:00", "(CFO) [00:00", "major", f"{REMARKS}/turn[#1]/role"),
+        (MARKED, "00:09:10", "00:08:10", "minor", f"{REMARKS}/turn[#2]/time"),
         (SEED, "work.\n\nWater", "work. Water", "minor", None),
     ],
 )
@@ -124,3 +132,18 @@ def test_detection_by_content(name):
 )
 def test_the_marks_of_a_label_count(find, replace):
     kit.one(MARKED, find, replace, "minor")
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [("–2%", "2%"), ("2%", "negative 2%"), ("single digits", "double digits"), ("x.\n\nBo Ray: Good", "x.\n\nGood")],
+)
+def test_one_critical_change(a, b):
+    result = kit.compare(*(f"Operator: Hello.\n\nAnn Lee: Growth was {words} then.\n" for words in (a, b)))
+    assert [change.severity for change in result.changes] == ["critical"]
+
+
+def test_a_role_under_the_name():
+    call = parse("Operator\nGo ahead.\nAnn Lee\nChief Financial Officer\nThank you.\n", domain="earncall")
+    turns = [(turn.get("speaker"), str(turn.get("role"))) for turn in call.root.walk("turn")]
+    assert turns[1:] == [("Ann Lee", "Chief Financial Officer")]

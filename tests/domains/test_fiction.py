@@ -99,3 +99,17 @@ def test_a_paraphrase_costs_more_the_less_it_keeps():
 )
 def test_detection(text, domain):
     assert detect(text, name="notes.txt") == domain
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "severities"),
+    [
+        ("He took the frying-pan.", "He took the frying-\npan.", []),
+        ('He said--"no."', "He said — “no.”", []),
+        ("He left. Then he came.", "He left.Then he came.", ["minor"]),
+        ("It was B---- again.", "It was B-- again.", ["minor"]),
+        ("On the fortieth day.", "On the fiftieth day.", ["critical"]),
+    ],
+)
+def test_marks_and_their_spaces(a, b, severities):
+    assert [change.severity for change in kit.compare(a, b).changes] == severities

@@ -6,6 +6,7 @@ from docfidelity import detect, parse
 kit = Kit("recipe")
 test_contract = kit.contract(edits=10)
 SCONES, DAL, PIE, SOUP, PANCAKES = "scones.txt", "dal.txt", "pie.md", "soup.cook", "pancakes.jsonld"
+LISTED = "section[heading=INGREDIENTS]/ingredients/ingredient"
 
 
 @pytest.mark.parametrize(
@@ -42,20 +43,20 @@ def test_same(name, find, replace):
 @pytest.mark.parametrize(
     ("name", "find", "replace", "severity", "path"),
     [
-        (SCONES, "2 eggs", "8 eggs", "critical", "ingredients[#1]/ingredient[name=eggs]/amount"),
+        (SCONES, "2 eggs", "8 eggs", "critical", f"{LISTED}[name=eggs]/amount"),
         (SCONES, "½ tsp", "½ tbsp", "critical", None),
         (SCONES, "mustard powder", "curry powder", "critical", None),
-        (SCONES, "1 pinch salt\n", "", "critical", "ingredients[#1]/ingredient[name=salt]"),
-        (SCONES, "Do not let", "Do let", "critical", "step[#2]"),
+        (SCONES, "1 pinch salt\n", "", "critical", f"{LISTED}[name=salt]"),
+        (SCONES, "Do not let", "Do let", "critical", "section[heading=Method]/step[#2]"),
         (SCONES, "Stir in the eggs", "Stir in the cream", "critical", None),
         (SCONES, "220°C", "220°F", "critical", None),
         (SCONES, "Makes 8", "Makes 6", "major", None),
         (SCONES, " Do not let it melt.", " Do not let it melt. Work with the tips of your fingers.", "major", None),
         (SCONES, "Stir in", "Mix in", "minor", None),
-        (SCONES, "cubed", "diced", "minor", 'ingredients[#1]/ingredient[name="cold butter"]/detail'),
+        (SCONES, "cubed", "diced", "minor", f'{LISTED}[name="cold butter"]/detail'),
         (DAL, "250 g", "9 oz", "critical", None),
         (DAL, "(400 g) can", "(400 g) jar", "critical", None),
-        (DAL, "Step 2: Simmer them with the turmeric for 20 minutes.\n\n", "", "critical", "step[#2]"),
+        (DAL, "Step 2: Simmer them with the turmeric for 20 minutes.\n\n", "", "critical", None),
         (DAL, "Ingredient 2: 1 l water\n\n", "", "critical", None),
         (DAL, "for 4 people", "for 2 people", "major", None),
         (DAL, "Step 2:", "Step 7:", "minor", None),
@@ -133,3 +134,20 @@ def test_broken_json_is_refused():
 @pytest.mark.parametrize("name", [SCONES, DAL, PIE, SOUP, PANCAKES])
 def test_detection_by_content(name):
     assert detect(kit.text(name)) == "recipe"
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "severities"),
+    [
+        ("1 tsp. Dijon mustard", "1 teaspoon Dijon mustard", []),
+        ("1 (15 oz.) can beans", "1 ( 15 oz ) can beans", []),
+        ("1 lb 8 oz beef", "24 oz beef", []),
+        ("1 and 1/2 cups rye", "1½ cups rye", []),
+        ("1.000 g rye", "1 g rye", ["critical"]),
+        ("rye, soaked an hour", "rye, soaked a minute", ["critical"]),
+        ("5 g rye, type 00", "5 g rye, type 0", ["minor"]),
+    ],
+)
+def test_spellings_of_an_ingredient(a, b, severities):
+    result = kit.compare(*(f"Ingredients\n- {line}\n- 2 eggs\n" for line in (a, b)))
+    assert [change.severity for change in result.changes] == severities

@@ -160,3 +160,18 @@ def test_broken_xml_is_refused():
 @pytest.mark.parametrize("name", [ATTIC, PRINTED, PIER, FILM])
 def test_detection_by_content(name):
     assert detect(kit.text(name)) == "screenplay"
+
+
+def test_action_retyped_as_dialogue_is_one_change():
+    rows = [("Character", "BO"), ("Dialogue", "Hello."), ("Action", "He sits.")]
+    body = "".join(f'<Paragraph Type="{kind}"><Text>{text}</Text></Paragraph>' for kind, text in rows)
+    script = f"<FinalDraft><Content>{body}</Content></FinalDraft>"
+    changes = kit.compare(script, script.replace("Action", "Dialogue")).changes
+    assert [change.message for change in changes] == ["action became dialogue"]
+
+
+@pytest.mark.parametrize("cue", ["**{}.**", "**{}**", "{}."])
+def test_a_name_above_its_speech(cue):
+    names = ["First Cook", "Maud"] * 2
+    play = parse("".join(f"{cue.format(name)}\nGo on.\n\n" for name in names), domain="screenplay", name="play.md")
+    assert [speech.get("speaker") for speech in play.root.walk("speech")] == names

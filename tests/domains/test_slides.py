@@ -97,3 +97,13 @@ def test_invariants():
 
 def test_a_document_with_a_ruler_is_no_deck():
     assert detect("# Notes\n\nSome text.\n\n---\n\n## More\n\n- a point\n", name="notes.md") == "markdown"
+
+
+@pytest.mark.parametrize(
+    ("find", "severity", "path"),
+    [("slowly", "major", "slide[#1]/notes/sentence"), ("red", "minor", "slide[#2]/comment")],
+)
+def test_reveal(find, severity, path):
+    deck = 'Hello.\n\nNote: Speak slowly.\n\n---\n\n<!-- .slide: class="red" -->\nBye.\n'
+    changes = kit.compare(deck, deck.replace(find, "blue")).changes
+    assert [(change.severity, change.path) for change in changes] == [(severity, path)]

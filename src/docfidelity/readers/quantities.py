@@ -74,7 +74,7 @@ _MOST_KNOWN = 4096
 _LONGEST = 40
 _GLYPHS = "¼½¾⅐⅑⅒⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
 _ANY_NUMERAL = re.compile(f"[0-9{_GLYPHS}]")
-_FRACTION = re.compile(rf"(?:([0-9]+)(?:\s+|-|(?=[{_GLYPHS}])))?(?:([0-9]+)[/⁄]([0-9]+)|([{_GLYPHS}]))")
+_FRACTION = re.compile(rf"(?:([0-9]+)(?:\s+(?:and\s+)?|-|(?=[{_GLYPHS}])))?(?:([0-9]+)[/⁄]([0-9]+)|([{_GLYPHS}]))")
 _POINT = re.compile(r"(?:[0-9]*|[1-9][0-9]{0,2}(?:[,'][0-9]{3})+|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3})(?:\.[0-9]+)?")
 _COMMA = re.compile(r"(?:[0-9]+|[1-9][0-9]{0,2}(?:\.[0-9]{3})+),[0-9]+")
 
@@ -186,7 +186,11 @@ def duration(text: str) -> Quantity | None:
 
 
 _DECIMAL = r"(?:[0-9]++(?:[.,][0-9]++|'[0-9]{3}(?![0-9]))*+|\.[0-9]++)"
-_MIXED = rf"(?:(?:[0-9]++(?:\s++|-))?[0-9]++[/⁄][0-9]{{1,2}}(?![0-9])|(?:[0-9]++\s*+)?[{_GLYPHS}]|{_DECIMAL})"
+_MIXED = (
+    rf"(?:(?:[0-9]++(?:\s++(?:and\s++)?|-))?[0-9]++[/⁄][0-9]{{1,2}}(?![0-9])"
+    rf"|(?:[0-9]++\s*+(?:and\s++)?)?[{_GLYPHS}]|{_DECIMAL})"
+)
+_GROUPED = re.compile(r"[1-9]\.[0-9]{2}0")
 _LETTER = r"[^\W_\u3040-\u9fff]"
 # No quantity starts or ends inside a word, a date, a time of day or a version number.
 _START = rf"(?<!{_LETTER})(?<![0-9][.,:/⁄-])(?<!\.(?=\.))"
@@ -199,19 +203,26 @@ def _measure(found: re.Match[str]) -> Quantity | None:
     if value is None or (found["high"] and high is None):
         return None
     name = found["unit"] or found["inch"] or ""
+    if re.fullmatch("0[0-9]+", found["value"]):  # `00` is a kind of flour
+        return None
     base, factor = ("cup", 1) if name == "C" and 0 < value < _MOST_CUPS else unit(name) or (name, 1)
+    if base in ("g", "ml") and factor == 1 and _GROUPED.fullmatch(found["value"]):
+        factor = 1000  # no kitchen weighs `1.500 g` to the milligram
     if found["minutes"]:
         return Quantity(_times(Fraction(value) * 60 + int(found["minutes"]), 1), "min")
+    if found["ounces"]:
+        return Quantity(_times(Fraction(value) * 16 + int(found["ounces"]), 1), "oz")
     return Quantity(_times(value, factor), base, None if high is None else _times(high, factor))
 
 
 MEASURES = Notation(
     rf"(?=[-−.0-9{_GLYPHS}]){_START}(?P<value>(?:{_SIGN})?{_MIXED})"
     r"(?:\s*+(?i:hours?|hrs?|h)\s*+(?:and\s++)?(?P<minutes>[0-9]{1,2})\s*+(?i:minutes?|mins?)"
+    r"|\s*+(?i:lbs?\.?|pounds?)\s*+(?P<ounces>[0-9]{1,2})\s*+(?i:oz|ounces?)"
     rf"|(?:(?:\s*+[-–]\s*+|\s++to\s++)(?P<high>{_MIXED}))?"
     rf"(?:(?:\s*+|-\s*+)(?P<unit>(?i:fl\.\s*oz|{_any_of(_UNITS)})|[TtcCF](?![-']))|(?P<inch>in))?){_END}"
     # The full stop of an abbreviation, where no sentence ends.
-    r"(?:(?<=[a-zT])\.(?=\s++[a-z(]))?",
+    r"(?:(?<=[a-zT])\.(?=\s++[a-z(])|(?<=oz|lb|sp)\.(?=[),]))?",
     _measure,
 )
 

@@ -47,6 +47,25 @@ def review(differences: list[Difference]) -> list[Difference]:
     return differences
 
 
+def relabelled(differences: list[Difference]) -> Iterator[tuple[Difference, list[Difference]]]:
+    """Yield each lost or invented node whose words all stand on the other side, in nodes of another kind."""
+    held = {
+        found: words
+        for found in differences
+        if found.field is None and found.kind in (ChangeKind.DELETED, ChangeKind.INSERTED)
+        if (words := [value for node in found.node.walk() if isinstance(value := node.fields.get(VALUE), Words)])
+    }
+    starts = {(found.kind is ChangeKind.DELETED, words[0]): found for found, words in held.items()}
+    for found in sorted(held, key=lambda found: (-len(held[found]), found.kind is not ChangeKind.DELETED)):
+        words, inserted = held.get(found, []), found.kind is ChangeKind.INSERTED
+        heads = dict.fromkeys(starts.get((inserted, one)) for one in words)
+        others = [other for other in heads if other in held and other and other.node.kind != found.node.kind]
+        if others and [one for other in others for one in held[other]] == words:
+            for other in (found, *others):
+                del held[other]
+            yield found, others
+
+
 def _tell_spacing(found: Difference) -> None:
     """Where only the space beside marks changed, say so, and take that space into the spans."""
     if not (type(found.before) is type(found.after) is tuple and found.old.span and found.new.span):

@@ -294,7 +294,7 @@ def _scan(text: str, start: int) -> tuple[list[Any], list[int]]:
 
 def _folded(mark: str) -> str:
     if mark != "-" and not mark.strip("-—―"):
-        return "—"
+        return "—" if 2 * len(mark) - mark.count("-") < 4 else "——"  # the long one stands for a name left out
     if mark[0] in ".…" and mark[-1] in ".…":
         dots = mark.count(".") + 3 * mark.count("…")
         return "…" if dots == 3 else "." * dots
@@ -326,7 +326,7 @@ def _is_word(item: Any) -> bool:
     item = bare(item)
     if isinstance(item, Atom):
         return item.kind in ("code", "target", "url")
-    return type(item) is not str or bool(_SPACED_WORD.match(item))
+    return type(item) is str and bool(_SPACED_WORD.match(item))
 
 
 def _emphasised(items: list[Any], edges: list[int], styles: dict[str, str]) -> tuple[list[Any], list[int]]:

@@ -42,6 +42,18 @@ def _grade(found: Difference) -> Severity | None:
     return figures.grade(found)
 
 
+def _review(differences: list[Difference]) -> list[Difference]:
+    """Without its label a turn's words belong to whoever spoke before."""
+    folded = set()
+    for found, others in reflow.relabelled(differences):
+        if found.node.kind == TURN:
+            speaker = found.node.fields["speaker"]
+            message = f"words of {speaker} went to another speaker" if found.old.node else f"words went to {speaker}"
+            folded.update(found.absorb(others, message, counted=False).parts)
+            found.severity = Severity.CRITICAL
+    return markdown.review([found for found in differences if found not in folded])
+
+
 def _validate(root: Node) -> Iterator[Breach]:
     listed = {node.fields["name"].casefold() for node in root.walk(PARTICIPANT)}
     strangers: set[str] = set()
@@ -64,7 +76,7 @@ DOMAIN = Format(
     minor={*markdown.MINOR, "turn.time", "turn.end_time", "*.style", "turn.count"},
     grade=_grade,
     sniff=_sniff,
-    align=reflow.align,
-    review=markdown.review,
+    align=markdown.align,
+    review=_review,
     validate=_validate,
 )

@@ -21,6 +21,7 @@ _OPPOSITES = (
         "weaker worse low",
     ),
     ("profit profits profitable income gain gains earnings surplus", "loss losses unprofitable deficit"),
+    ("single", "double triple"),
     ("tailwind tailwinds benefit", "headwind headwinds drag"),
     ("positive favorable favourable accretive inflow plus", "negative unfavorable unfavourable dilutive outflow minus"),
 )
@@ -28,6 +29,7 @@ _CURRENCY = re.compile(rf"[{CURRENCY_SIGNS}] ?\($")
 _MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.?"
 _BEFORE_DATE = re.compile(rf"(?:{_MONTH}\s+|\b(?:19|20)\d\d-(?:\d\d-)?)$")
 _AFTER_DATE = re.compile(rf"\s+(?:of\s+)?{_MONTH}|[\s-]+(?i:quarter|half)\b")
+_SIGNED = re.compile(rf"(?:–|minus\s+|negative\s+)?[{CURRENCY_SIGNS}]?\.?\d")
 _YEAR = re.compile(r"(?:19|20)\d\d(?!\d)")
 
 
@@ -68,6 +70,12 @@ def grade(found: Difference) -> Severity | None:
     old, new = [bare(item) for item in found.before], [bare(item) for item in found.after]
     longer, shorter = (old, new) if len(old) > len(new) else (new, old)
     if len(shorter) == 1 and isinstance(shorter[0], Quantity) and longer == ["(", shorter[0], ")"]:
+        return Severity.CRITICAL
+    if (
+        not shorter
+        and longer in (["–"], ["minus"], ["negative"])
+        and _SIGNED.match(found.old.text or found.new.text or "")
+    ):
         return Severity.CRITICAL
     if len(old) != 1 or len(new) != 1 or not all(map(wording.is_numeral, old + new)):
         return None

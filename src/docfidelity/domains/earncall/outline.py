@@ -32,7 +32,7 @@ _INLINE = re.compile(
 )
 _ALONE = re.compile(
     rf"{_WHO}(?:{_ASIDE}|(?:[,;]| {_DASH}| \||—) ?{_BOLD}(?P<title>[^\W\da-z][^:?!\[(*_]{{1,120}}?){_BOLD})?"
-    rf"{_WHEN}(?:\s*+\[(?P<count>\d{{1,3}})\])?"
+    rf"{_WHEN}(?:\s*+\[(?P<count>\d{{1,3}})\])?(?:[ \t]*+\n[ \t]*+(?P<below>.++))?"
 )
 _LISTED = re.compile(
     rf"(?P<bullet>[-*+•] ++)?{_BOLD}(?P<name>{NAME})(?P<colon>:)?{_BOLD}"
@@ -50,6 +50,9 @@ _NO_NAME = re.compile(
     r"|transcript|statements|disclaimer|date|time|ticker|source|notes?|duration|contents|event|title|summary"
     r"|highlights|first|second|third|fourth|finally|next|also|again|revenues?|sales|income|margin|guidance|outlook"
     r"|overview|update|total|cash|eps|ebitda|segment|thanks?|yes|no|okay|good|the)\b"
+)
+_OFFICE = re.compile(
+    r"\b(?:Analyst|Officer|President|Director|Relations|C[EFOT]O|Chair\w*|Founder|Treasurer|Head of)\b"
 )
 _HOSTS = frozenset({"operator", "moderator", "q", "a"})
 _LONGEST_HEAD = 200
@@ -73,7 +76,7 @@ class _Line(NamedTuple):
 
 def heads(text: str, start: int) -> list[Head]:
     lines = list(_lines(text, start))
-    candidates = [_candidate(text, line) for line in lines]
+    candidates = [_candidate(text, line, lines[n + 1 : n + 3]) for n, line in enumerate(lines)]
     listed = dict(_participants(text, lines, candidates))
     turns = [
         (line, head)
@@ -110,7 +113,7 @@ def _speaker(head: Head) -> str:
     return spelled(head.found["speaker"]).lower()
 
 
-def _candidate(text: str, line: _Line) -> Head | None:
+def _candidate(text: str, line: _Line, following: list[_Line]) -> Head | None:
     start, end = line.span
     short = end - start < _LONGEST_HEAD
     if short and (found := _HEADING.fullmatch(text, start, end)) and not text[start].islower():
@@ -118,11 +121,27 @@ def _candidate(text: str, line: _Line) -> Head | None:
     found = _INLINE.match(text, start, start + 2 * _LONGEST_HEAD)
     if found is None and short:
         found = _ALONE.fullmatch(text, start, end)
+        if found and not (found["role"] or found["title"]) and _is_office(text, following):
+            found = _ALONE.fullmatch(text, start, following[0].span[1])
     if found is None or _NO_NAME.search(found["speaker"]):
         return None
     if found["title"] and not _is_title(found["title"]):
         return None
     return Head(TURN, (start, start + len(found[0].rstrip())), found)
+
+
+def _is_office(text: str, lines: list[_Line]) -> bool:
+    """Whether the first of two lines is a role, which some publishers put under the name."""
+    if len(lines) < 2 or lines[0].spaced or not text[lines[1].span[0]].isupper():
+        return False
+    role = text[slice(*lines[0].span)]
+    return (
+        len(role) < 100
+        and role[-1].isalpha()
+        and not re.search("[:.?!]", role)
+        and bool(_OFFICE.search(role))
+        and _is_title(role)
+    )
 
 
 def _is_title(text: str) -> bool:

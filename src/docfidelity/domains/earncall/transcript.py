@@ -49,6 +49,7 @@ class _Transcript:
             members = list(group)
             span = _cover(members)
             nodes += [Node("participants", {}, members, span, weight=0, ordered=False)] if listed else members
+        nodes = markdown.sections(nodes)
         if self._page:
             return self._page.root(nodes)
         return Node("document", children=nodes, span=(0, len(self._text)), weight=0)
@@ -102,13 +103,17 @@ class _Transcript:
             underline = _UNDERLINE.match(self._text, head.span[1])
             middle = underline.end() if underline else head.span[1]
             return [*self._blocks(head.span[0], middle), *self._blocks(middle, end)]
-        return [Node(HEADING, {VALUE: self._words(head.span)}, span=head.span), *self._blocks(head.span[1], end)]
+        return [
+            Node(HEADING, {VALUE: self._words(head.span), "level": 1}, span=head.span),
+            *self._blocks(head.span[1], end),
+        ]
 
     def _turn(self, head: Head, end: int) -> list[Node]:
         """Return a turn, and then whatever follows a heading or a rule that ends it."""
         found = head.found
         places = group_spans(found)
-        role, time = places.get("role") or places.get("title"), places.get("time") or places.get("early")
+        role = places.get("role") or places.get("title") or places.get("below")
+        time = places.get("time") or places.get("early")
         spans = {"speaker": places["speaker"], "role": role or head.span, "time": time or head.span}
         fields: dict[str, Any] = {
             "speaker": spelled(found["speaker"]),

@@ -16,9 +16,9 @@ from docfidelity.core import Breach, Difference, Format, Node, Severity, Source,
 from docfidelity.domains.recipe import cooklang, jsonld, written
 from docfidelity.domains.recipe.entries import TITLES
 from docfidelity.domains.recipe.ingredients import INGREDIENT, STEP, is_unit
-from docfidelity.readers import markdown, reflow
+from docfidelity.readers import markdown
 from docfidelity.readers.data import fold_comments
-from docfidelity.readers.quantities import MEASURES, Quantity
+from docfidelity.readers.quantities import MEASURES, Quantity, unit
 from docfidelity.readers.words import Atom, bare
 
 _JSON = re.compile(r'\s*+(?:\[\s*+)?\{\s*+"')
@@ -77,12 +77,20 @@ def _grade(found: Difference) -> Severity | None:
         found.field == "name" or (found.field == "amount" and any(map(is_unit, old + new)))
     ):
         return Severity.CRITICAL
+    if (before := _units(old)) and (after := _units(new)) and before != after:
+        return Severity.CRITICAL
     if any(isinstance(item, Atom) and item.kind == cooklang.MARK for item in {*old} ^ {*new}):
         return Severity.CRITICAL
     if node.kind in ("heading", "item", "sentence") and _is_yield(found):
         return Severity.MAJOR
     grave = node.kind == "heading" or max(len(old), len(new)) > _FEW_WORDS
     return Severity.MAJOR if grave and found.suggested is Severity.MINOR else None
+
+
+def _units(words: list[Any]) -> list[object]:
+    """Return the measures that are named without a number, as in `an hour`."""
+    found = (unit(word) for word in words if is_unit(word))
+    return [one for one in found if one and one[0] in {*_KITCHEN_UNITS, "min"}]
 
 
 def _is_yield(found: Difference) -> bool:
@@ -148,6 +156,6 @@ DOMAIN = Format(
     grade=_grade,
     review=_review,
     sniff=_sniff,
-    align=reflow.align,
+    align=markdown.align,
     validate=_validate,
 )

@@ -12,7 +12,7 @@ from docfidelity.readers.markdown import Page
 from docfidelity.readers.words import PARAGRAPH, SENTENCE, Words, ends_sentence
 
 HEADING, BULLET, NUMBERED, PLAIN, BLOCK = "heading", "bullet", "numbered", "plain", "block"
-UNRANKED = 7
+UNRANKED = 8
 """The level of a heading that is only a line of its own."""
 
 TITLES = {

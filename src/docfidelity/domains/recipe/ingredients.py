@@ -43,7 +43,9 @@ def starts_with_amount(words: Words) -> bool:
 
 
 def ingredient(words: Words, span: Range | None) -> Node:
-    """Cut `2 onions, sliced` or `Flour: 200 g` into fields, which between them hold every token."""
+    """Cut `2 onions, sliced` or `Flour: 200 g` into fields, which between them hold every word."""
+    if len(words.items) > 2 and type(words.items[0]) is Quantity and words.items[0].unit and words.items[1] == ".":
+        words = words.part(0, 1).joined(words.part(2))  # the stop of `1 tsp. Dijon mustard` ends no sentence
     items = [bare(item) for item in words.items]
     start = _lead(items)
     end = next((n for n in range(start + 1, len(items)) if _ends_name(items, n)), len(items))

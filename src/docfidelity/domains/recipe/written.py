@@ -45,10 +45,11 @@ def read(source: Source) -> Node:
         page = markdown.Page(source, kitchen_prose())
         page.front_matter = page.front_matter and measured(page.front_matter)
         reader = _Reader(Scanner(source.text, page.words), page)
-        return page.root(reader.nodes(markdown_entries(page, reader.scanner, page.blocks())))
+        return page.root(markdown.sections(reader.nodes(markdown_entries(page, reader.scanner, page.blocks()))))
     prose, text = kitchen_prose(emphasis=True), source.text
     reader = _Reader(Scanner(text, lambda start, end: prose.words(text[start:end], start)), None)
-    return Node("document", children=reader.nodes(reader.scanner.entries(0, len(text))), span=(0, len(text)), weight=0)
+    nodes = markdown.sections(reader.nodes(reader.scanner.entries(0, len(text))))
+    return Node("document", children=nodes, span=(0, len(text)), weight=0)
 
 
 def _is_prose(words: Words | None) -> bool:
@@ -108,7 +109,7 @@ class _Reader:
         while self._headings and self._headings[-1][0] >= level + (role is None and level == UNRANKED):
             self._headings.pop()
         self._headings.append((level, self._role if role is None else role))
-        return Node(HEADING, {VALUE: entry.words, "level": None if level == UNRANKED else level}, span=entry.span)
+        return Node(HEADING, {VALUE: entry.words, "level": level}, span=entry.span)
 
     def _block(self, block: Node) -> Node:
         if block.kind != "table" or self._role != INGREDIENT:

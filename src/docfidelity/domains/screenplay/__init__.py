@@ -20,7 +20,7 @@ from docfidelity.readers.markdown.outline import renest
 from docfidelity.readers.words import bare
 from docfidelity.readers.xml import looks_like_xml, root_name
 
-_SLUG = re.compile(r"(?m)^[ \t]*+(?:\d++[A-Z]?\.?[ \t]++|\.)?(?:INT|EXT|EST|I/E)(?:\.?/(?:EXT|INT))?[. ] ?[A-Z]")
+_SLUG = re.compile(r"(?m)^[ \t]*+(?:\d++[A-Z]?\.?[ \t]++|\.)?(?:INT|EXT|EST|I/E)(?:\.?/(?:EXT|INT))?[. ] {0,2}[A-Z]")
 _TITLE_PAGE = re.compile(rf"\s*+{fountain.TITLE_KEY}")
 _OWN_LINE = re.compile(r"\n[ \t]*+\n[ \t]*+@?[A-Z][A-Z0-9 .'’#-]{0,40}+(?:\([^\n]{1,30}\))?[ ^]*+\n[ \t]*+\S")
 _INLINE = re.compile(r"(?m)^[ \t]*+[A-Z][A-Z .'’]{0,40}+(?:\([^()\n]{1,60}\))?: \S")
@@ -90,6 +90,15 @@ def _grade(found: Difference) -> Severity | None:
     return Severity.MINOR if (found.field or "").startswith("@") else None
 
 
+def _review(differences: list[Difference]) -> list[Difference]:
+    """An element of another type may have another parent too, as action retyped as dialogue has. That is one change."""
+    folded = set()
+    for found, others in reflow.relabelled(differences):
+        old, new = (found, others[0]) if found.old.node else (others[0], found)
+        folded.update(found.absorb(others, f"{old.node.kind} became {new.node.kind}", counted=False).parts)
+    return markdown.review([found for found in differences if found not in folded])
+
+
 def _validate(root: Node) -> Iterator[Breach]:
     cast = {word for node in root.walk(CHARACTER) for word in node.fields["name"].casefold().split()}
     strangers = set()
@@ -120,6 +129,6 @@ DOMAIN = Format(
     grade=_grade,
     sniff=_sniff,
     align=_align,
-    review=markdown.review,
+    review=_review,
     validate=_validate,
 )

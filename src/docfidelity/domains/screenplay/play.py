@@ -31,7 +31,7 @@ _CAST = re.compile(
 _HASHES = re.compile(r"(#{1,6})[ \t]++(.*[^#\s])[#\s]*+")
 _ROLE = re.compile(rf"(?P<bullet>[-*+•] ++)?{_WHO}(?:[:,]|[ ](?:--?|[–—])|—|(?= \()|$){_MARK}")
 _NO_NAME = re.compile(r"(?i)(?:act|scene|enter|exit|exeunt|curtain|the end|time|place|setting|note|blackout)\b")
-_NOTHING_MORE = re.compile(r"[^\S\n]*+(?:\n[^\S\n]*+)?(?:\n|\Z)")
+_NOTHING_MORE = re.compile(r"[^\S\n]*+(?:\n[^\S\n]*+)?+(?:\n|\Z)")
 _LINE = re.compile(r"\S(?:[^\n]*\S)?")
 
 
@@ -54,8 +54,10 @@ def cue_counts(text: str) -> Counter[str]:
 def _is_plain_cue(line: _Line) -> bool:
     cue = line.cue
     assert cue
-    if cue["speaker"].isupper() or cue["style"] != ".":
-        return bool(cue["speaker"].isupper() or cue["style"])
+    if cue["speaker"].isupper() or cue["style"] not in (".", ""):
+        return True
+    if not (cue["style"] or len(cue["mark"]) > 1):
+        return False
     return line.spaced and not _NOTHING_MORE.match(cue.string, cue.end())
 
 
@@ -164,6 +166,7 @@ class _Play:
         if (cue := line.cue) is None:
             return False
         name, style, capitals = _name(cue), cue["style"], cue["speaker"].isupper() and len(cue["speaker"]) > 1
+        capitals = capitals or (len(cue["mark"]) > 1 and not style)  # bold sets a name apart as well
         known = name in self._known or (style == self._style and self._cast.issuperset(name.split()))
         if cue.end() >= line.end and n + 1 == len(self._lines):
             return False

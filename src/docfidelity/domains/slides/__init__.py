@@ -35,7 +35,7 @@ DOMAIN = Format(
     "slides",
     read,
     critical={SLIDE, "cell:moved"},
-    major={*markdown.MAJOR, "paragraph", "table", "image", "chart", "scalar", "object", "array"},
+    major={*markdown.MAJOR, "paragraph", "notes", "table", "image", "chart", "scalar", "object", "array"},
     minor={*markdown.MINOR, "*.position", "*.size", "placement", "pause", "table_mark", "list.stepwise"},
     sniff=sniff,
     align=_align,

@@ -20,6 +20,7 @@ UNCLOSED = "unclosed"
 
 _PROSE = Prose(spacing=True)
 _DIRECTIVE = re.compile(r"\s*+_?[a-z][\w-]*+:(?:\s|$)")
+_ATTRIBUTES = re.compile(r"\s*+\.(?:slide|element):")  # reveal.js
 _ATTRIBUTE = re.compile(r"""(?:"[^"]*+"|'[^']*+'|[^\s{}])++""")
 _LOOKS = re.compile(
     r"(?i)_?(?:theme|transition|class|style|size|paginate|layout|fonts?|colou?r\w*+|background[\w-]*+|aspectratio)"
@@ -92,6 +93,8 @@ class _Deck:
         if block.kind != "comment":
             return [block]
         start, end = block.span[0] + len("<!--"), block.span[1] - len("-->")
+        if _ATTRIBUTES.match(text, start, end):
+            return [block]
         directive = self._dialect is not Dialect.SLIDEV and _DIRECTIVE.match(text, start, end)
         if directive and (found := self._settings((start, end))):
             # Only in presenterm does a directive act on what follows it, and not on the whole slide.
@@ -157,7 +160,10 @@ def _nested(blocks: list[Node], source: Source) -> list[Node]:
 
     def gather(at: int, end: int) -> None:
         first, *inside = result[at:]
-        result[at:] = [_notes(_unwrapped(inside), (_start(first), end))]
+        notes = _notes(_unwrapped(inside), (_start(first), end))
+        # Only reveal.js hides what follows `Note:`, so its words are graded as if the audience saw them.
+        shown = first.kind == NOTES and not source.text.startswith("???", _start(first))
+        result[at:] = [notes.replace(severity=None) if shown else notes]
 
     for block in (*blocks, Node(RULER)):
         if block.kind == RULER and trailing is not None:

@@ -28,13 +28,14 @@ _IN_FRONT = {
     Dialect.SLIDEV: r"(?m)^(?:drawings|highlighter|colorSchema|comark|mdc):|^theme: *+['\"]?(?:seriph|apple-basic)",
 }
 _IN_BODY = {
-    Dialect.PRESENTERM: r"(?m)^<!--\s*+end_slide\s*+-->",
+    Dialect.PRESENTERM: r"(?m)^<!--\s*+(?:end_slide\s*+-->|column_layout:)",
     Dialect.PLACED: r"@\( *+\d++ *+, *+\d++ *+\)[^\[\]\n]{0,12}\]",
     Dialect.SLIDEV: r"(?m)\n---\n(?:layout|transition|class|src|level|background):.*+\n(?:.++\n){0,12}?---$|^<v-click",
     Dialect.REMARK: r"(?m)^\?\?\?$|(?:\A|^---\n)class: *+(?:center|middle|inverse)",
     Dialect.PANDOC: r"(?m)^:{3,}+ *+\{?\.?(?:notes|incremental)\b",
     Dialect.MARP: r"(?m)^<!--\s*+(?:_class|_?paginate|_backgroundColor):|^!\[bg[ \]]",
 }
+_REVEAL = re.compile(r"(?m)<!-- *+\.(?:slide|element):|^(?:revealOptions|verticalSeparator):")
 _HIDDEN = re.compile(r"(?ms)^```.*?(?:^```|\Z)")
 
 
@@ -53,7 +54,7 @@ def without_code(text: str) -> str:
 
 
 def sniff(source: Source) -> float:
-    if dialect_of(Source(source.head)) is not Dialect.PLAIN:
+    if dialect_of(Source(source.head)) is not Dialect.PLAIN or _REVEAL.search(without_code(source.head)):
         return 0.8
     # A ruler alone proves little, so each of several pieces must be short and most must have a title.
     front = _FRONT.match(source.head)

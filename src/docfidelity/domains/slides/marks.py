@@ -21,6 +21,8 @@ _PLACEMENT = re.compile(
     rf"\[(?:(?P<kind>IMAGE|CHART|TABLE)(?::\s*+(?P<name>(?:[^\[\]@]|@(?!\()){{1,300}}+))?|(?=@))"
     rf"(?:\s*+{_AT})?(?:\s*+\|\s*+(?P<size>[\d.]{{1,12}})\s*+pt)?\s*+\](?!\()"
 )
+_NOTE = re.compile(r" {0,3}Notes?:[ \t]*+")
+_RULED = re.compile(r"\n\n(?:---|\*\*\*|___)")
 _BULLET = re.compile(r"([ \t]*+)(?:[-*+]|\d{1,3}[.)])[ \t]")
 
 
@@ -49,6 +51,7 @@ class Lifted:
         self.objects: list[Node] = []
         self._text, self._dialect = source.text, dialect
         self._blanks: list[tuple[int, str]] = []
+        self._reveal = dialect is Dialect.PLAIN and bool(_RULED.search(source.text, start))
         self._indents = [0]
         self._resume = start
         if dialect is Dialect.REMARK:
@@ -92,6 +95,8 @@ class Lifted:
                 self._resume = found.end()
         elif dialect is Dialect.REMARK and line == "???":
             self.cuts.append(Cut(NOTES, span))
+        elif self._reveal and (found := _NOTE.match(line)):
+            self.cuts.append(Cut(NOTES, (at, at + found.end())))
         elif dialect is Dialect.REMARK and line == "--":
             self.objects.append(Node("pause", span=span, weight=0.1))
             self._blanks.append((at, "\n\n"))

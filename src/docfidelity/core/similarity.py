@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from itertools import chain
 from typing import NamedTuple
 
 from docfidelity.core.interning import Interner
@@ -91,10 +90,15 @@ def candidates(old: Mapping[int, Features], new: Mapping[int, Features]) -> Iter
     rare = {feature: holders for feature, holders in index.items() if len(holders) <= _RARE}
     lost = []
     for i, found in old.items():
-        votes = Counter(chain.from_iterable(filter(None, map(rare.get, found.weights))))
-        best = votes.most_common(_MOST_CANDIDATES)
-        yield from ((i, j) for j, count in best if 2 * count > best[0][1])
-        if not best or best[0][1] < 2:
+        # The fewer hold a feature, the more its vote counts: up to twice.
+        votes: dict[int, float] = {}
+        for holders in filter(None, map(rare.get, found.weights)):
+            share = 1 + 1 / len(holders)
+            for j in holders:
+                votes[j] = votes.get(j, 0.0) + share
+        best = sorted(votes, key=votes.__getitem__, reverse=True)[:_MOST_CANDIDATES]
+        yield from ((i, j) for j in best if 2 * votes[j] > votes[best[0]])
+        if not best or votes[best[0]] <= 2:
             lost.append(i)
     if lost:
         yield from _by_signature({i: old[i] for i in lost}, new)

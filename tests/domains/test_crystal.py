@@ -133,3 +133,21 @@ def test_malformed(text, line, reason):
 def test_detection_by_content():
     assert detect(kit.text(CIF)) == "crystal"
     assert detect("data_dir\n_cache = {}\n_other = 1\n") != "crystal"
+
+
+@pytest.mark.parametrize(
+    ("find", "replace", "severity"),
+    [
+        ("_atom_site_fract_y\n", "atom_site_fract_y\n", "critical"),
+        ("_atom_site_aniso_U_11\n", "", "major"),
+        ("loop_\n_atom_site_label", "_atom_site_label", "critical"),
+        ("_space_group_symop_operation_xyz", "_spce_group_symop_operation_xyz", "critical"),
+    ],
+)
+def test_a_damaged_loop_header_is_one_change_at_its_line(find, replace, severity):
+    change = kit.one(SEED, find, replace, severity)
+    assert change.original.line == change.original.end_line
+
+
+def test_a_coden_is_no_number():
+    assert kit.compare("data_a _journal_coden_ASTM 1E5", "data_a _journal_coden_ASTM 1E05").score < 1

@@ -190,3 +190,23 @@ def test_invariants(name, find, replace, rule):
 )
 def test_malformed(text, line, reason):
     kit.unreadable(text, line, reason)
+
+
+@pytest.mark.parametrize(
+    ("name", "find", "replace", "severity"),
+    [
+        (PLY, "property float y\n", "", "critical"),
+        (PLY, "float y", "float q", "critical"),
+        (PLY, "element face", "element fase", "critical"),
+        (PLY, "float y", "int y", "minor"),
+    ],
+)
+def test_a_changed_header_is_one_change_at_its_line(name, find, replace, severity):
+    change = kit.one(name, find, replace, severity)
+    assert change.edited.line == change.edited.end_line
+
+
+def test_a_lost_last_line_of_a_header_or_a_solid_is_told_where_it_was():
+    kit.unreadable("ply\nformat ascii 1.0\nelement vertex 2\nproperty float x\n1\n2\n", 5, "no end_header")
+    (change,) = kit.compare("solid a\n\nendsolid\nsolid b\nendsolid", "solid a\n\nsolid b\nendsolid", "a.stl").changes
+    assert change.edited.line == 3

@@ -94,3 +94,21 @@ def test_malformed():
 
 def test_detection_by_content():
     assert detect(kit.text(WIF)) == "weaving"
+
+
+@pytest.mark.parametrize("header", ["[THREDING]\n", "THREADING]\n", "[TIEUP]\n", ""])
+def test_a_damaged_header_is_one_change_at_its_line(header):
+    change = kit.one(SEED, "[THREADING]\n", header, "critical")
+    assert change.edited.line == change.edited.end_line
+
+
+def test_a_change_below_a_damaged_header_is_told_by_itself():
+    edited = kit.text(SEED).replace("[THREADING]", "[THREDING]").replace("8=1,2,5,8", "8=1,2,5")
+    assert [change.path for change in kit.compare(kit.text(SEED), edited).changes] == [
+        "threading",
+        "tieup/treadle[number=8]/shafts",
+    ]
+
+
+def test_a_private_code_keeps_its_zeros():
+    assert kit.compare("[PRIVATE A]\nCode=007", "[PRIVATE A]\nCode=7").score < 1

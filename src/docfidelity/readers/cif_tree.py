@@ -22,16 +22,17 @@ from docfidelity.core import (
     opaque,
     squeeze,
 )
-from docfidelity.core.fields import narrowed
 from docfidelity.core.sequences import common_ends
 from docfidelity.readers.cif import Block, Item, Literal, Loop, Parser, Row, Token, scalar, unquote
+from docfidelity.readers.headers import fold_at_headers
 
 NULL = ("?", ".")
 BLOCK_HEAD = re.compile(r"(?im)^[ \t]*data_\S*[ \t]*(?:$|#|_|loop_)")
+_HEADER = re.compile(r"(?im)^[ \t]*+(?:(?:loop_|_\S++)[ \t]*+)++$")
 _TAG_LINE = re.compile(r"(?m)^[ \t]*_[A-Za-z\[]\S+(?:[ \t]*$|[ \t]+[^\s=])")
 # Version 1.10 is not 1.1, and the entry 1E10 is no number.
 _NAMING = re.compile(
-    r"[._](?:id|label|version|code|doi|symbol|phone|fax|accession|site_symmetry)(?:_?[0-9]|_[adh]|_number)?$"
+    r"[._](?:id|label|version|code|coden_[a-z]+|doi|symbol|phone|fax|accession|site_symmetry)(?:_?[0-9]|_[adh]|_number)?$"
 )
 _PROSE = re.compile(
     r"title|details|descri|[._]name|comment|abstract|address|remark|keywords|publ_section|source|method|[._]text$"
@@ -218,18 +219,13 @@ def subject(found: Difference) -> str:
 def review(differences: list[Difference]) -> list[Difference]:
     """Tell as one change what a loop's header did to its rows, and what a lost or added value did to its row."""
     groups: dict[Hashable, list[Difference]] = {}
-    for found in differences:
+    for found in fold_at_headers(differences, _HEADER):
         key: Hashable = found
         a, b, old, new = found.old.node, found.new.node, found.old.parent, found.new.parent
         if found.field and a and b and old and new and a.kind == "row":
-            reheaded = _tags(old) != _tags(new)
-            if reheaded and _words(found.old.source, a) == _words(found.new.source, b):
-                key, found.message = old, f"the tags of the loop {old.name} changed, and its values did not"
-                sides = found.old._replace(span=old.meta.header), found.new._replace(span=new.meta.header)
-                found.old, found.new = (groups[key][0].old, groups[key][0].new) if key in groups else narrowed(*sides)
-            elif a.meta or b.meta:
+            if a.meta or b.meta:
                 key = a
-            elif reheaded and None in (found.before, found.after):
+            elif None in (found.before, found.after) and _tags(old) != _tags(new):
                 key = (old, found.field)
         groups.setdefault(key, []).append(found)
     return [first.absorb(rest) for first, *rest in groups.values()]
@@ -237,10 +233,6 @@ def review(differences: list[Difference]) -> list[Difference]:
 
 def _tags(table: Node) -> list[str]:
     return [token.text.lower() for token in table.meta.tags]
-
-
-def _words(source: Source, node: Node) -> list[str]:
-    return source.text[slice(*node.span)].split() if node.span else []
 
 
 def blocks(root: Node) -> Iterator[Node]:

@@ -15,16 +15,20 @@ from collections.abc import Hashable
 from docfidelity.core import ChangeKind, Difference, Format, Node, Severity, Source
 from docfidelity.domains.obj3d.checks import validate
 from docfidelity.domains.obj3d.glb import read_glb
-from docfidelity.domains.obj3d.ply import is_off, read_off, read_ply
+from docfidelity.domains.obj3d.ply import DECLARATION, is_off, read_off, read_ply
 from docfidelity.domains.obj3d.pruning import align
 from docfidelity.domains.obj3d.stl import is_binary_stl, read_binary_stl, read_text_stl
 from docfidelity.domains.obj3d.wavefront import read_mtl, read_obj
+from docfidelity.readers.headers import fold_at_headers
 
 _PLY = re.compile(r"\s*ply\s")
 _STL = re.compile(r"(?i)\s*solid\b.*\n\s*(?:color\b.*\s*)?(?:facet|endsolid)\b")
 _VERTEX = re.compile(r"(?m)^[ \t]*v(?:[ \t]+[-+.\d][-+.\deE]*){3}")
 _MATERIAL = re.compile(r"(?m)^[ \t]*newmtl[ \t]")
-_STATEMENT = re.compile(r"#|(?:v[tnp]?|[flpogsd]|usemtl|mtllib|newmtl|K[adse]|N[si]|T[rf]|illum|map_\w+|bump)(?:\s|$)")
+_STATEMENT = re.compile(
+    r"#|(?:v[tnp]?|[flpogsd]|usemtl|mtllib|newmtl|K[adset]|N[si]|T[rf]|P[rmsc]r?|anisor?|illum|map_\w+|bump|norm|disp)"
+    r"(?:\s|$)"
+)
 
 
 def _read(source: Source) -> Node:
@@ -72,7 +76,7 @@ def _grade(found: Difference) -> Severity | None:
 def _review(differences: list[Difference]) -> list[Difference]:
     """Tell as one change what one line did, and a corner that moved in all the STL facets that spell it out."""
     groups: dict[Hashable, list[Difference]] = {}
-    for found in differences:
+    for found in fold_at_headers(differences, DECLARATION):
         key: Hashable = found
         if found.field and found.kind is not ChangeKind.INVALID and found.place.ancestor("mesh"):
             spans = [side.node.field_spans().get(found.field) if side.node else None for side in (found.old, found.new)]
@@ -97,7 +101,7 @@ DOMAIN = Format(
     binary=True,
     critical={"vertex.position", "vertex", "face", "line", "point"},
     major={"uv", "normal", "material", "mtllib"},
-    minor={"usemtl", "usemtl.*", "endsolid", "count", "count.*", "element", "element.*"},
+    minor={"usemtl", "usemtl.*", "endsolid", "count", "count.*", "element", "element.*", "integer", "integer.*"},
     grade=_grade,
     review=_review,
     sniff=_sniff,

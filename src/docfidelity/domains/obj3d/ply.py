@@ -12,6 +12,7 @@ from docfidelity.core import VALUE, Node, Range, Source, comment, number, opaque
 from docfidelity.domains.obj3d.mesh import NOWHERE, RUN, Face, Mesh, Run, State, chunks, plain, single
 from docfidelity.domains.obj3d.nodes import document
 
+DECLARATION = re.compile(r"(?m)^[ \t]*+(?:element|property)[ \t].*")
 _NAMES = "char int8 uchar uint8 short int16 ushort uint16 int int32 uint uint32 float float32 double float64"
 _TYPES = dict(zip(_NAMES.split(), "bbBBhhHHiiIIffdd", strict=True)) | {"int64": "q", "uint64": "Q"}
 _ORDERS = {"ascii": "", "binary_little_endian": "<", "binary_big_endian": ">"}
@@ -78,11 +79,13 @@ def _faces(rows: Rows, run: Run) -> list[Face]:
 
 
 def _header(source: Source, text: str) -> tuple[str, list[_Element], list[Node], int]:
-    order = None
+    order, above = None, (0, 0)
     elements: list[_Element] = []
     others: list[Node] = []
     for found in islice(re.finditer(r"\S.*", text), 1, None):
         match found[0].split():
+            case ["property" | "element" | "end_header", *_] if order is None:
+                raise source.error("the PLY header does not name its format first", found.start())
             case ["end_header"] if order is not None:
                 return order, elements, others, found.end() + 1
             case ["format", kind, version] if kind in _ORDERS:
@@ -99,10 +102,18 @@ def _header(source: Source, text: str) -> tuple[str, list[_Element], list[Node],
                 elements[-1].columns.append(_Column(name, _TYPES[kind], _TYPES[counter]))
             case ["property", kind, name] if elements and kind in _TYPES:
                 elements[-1].columns.append(_Column(name, _TYPES[kind]))
+                if _TYPES[kind] not in "fd":
+                    # A colour of 1 is full in a float, and next to none in an integer.
+                    others.append(Node("integer", {"of": elements[-1].name, VALUE: name}, (), found.span(), weight=0.1))
+            case [word, *_] if not isinstance(number(word), str):
+                # A line just above that is not understood was probably meant to be it.
+                start = above[0] if others and others[-1].span == above else found.start()
+                raise source.error("the PLY header has no end_header", start)
             case ["property" | "element" | "format" | "end_header", *_]:
                 raise source.error(f"a malformed line in the PLY header: {found[0][:60]!r}", found.start())
             case words:
                 others.append(opaque(" ".join(words), found.span()))
+        above = found.span()
     raise source.error("the PLY header has no end_header", len(text))
 
 

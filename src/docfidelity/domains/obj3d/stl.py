@@ -56,7 +56,7 @@ def read_text_stl(source: Source) -> Node:
             mesh.pools[0].add(3 * size, *found.span(), state)
             mesh.add(size, *found.span(), state)
         elif word == "solid":
-            others.extend(_unclosed(opened))
+            others.extend(_unclosed(opened, others, found.start()))
             state, opened = State(part=(name or None, None)), found.span()
             mesh.parts.setdefault(state.part, opened)
         elif word == "color":
@@ -70,11 +70,13 @@ def read_text_stl(source: Source) -> Node:
             others.append(invalid("expected a facet with an outer loop of three vertices", found.span()))
         else:
             raise source.error("expected 'solid'", found.start())
-    return document(source, mesh, [*others, *_unclosed(opened, (len(text.rstrip()),) * 2)])
+    return document(source, mesh, [*others, *_unclosed(opened, others, len(text.rstrip()))])
 
 
-def _unclosed(opened: Range | None, end: Range | None = None) -> list[Node]:
-    return [Node("endsolid", {VALUE: "missing"}, span=end or opened, weight=0.1)] if opened else []
+def _unclosed(opened: Range | None, others: list[Node], end: int) -> list[Node]:
+    """Note that a solid ends here without its last line, unless that is the one that could not be read."""
+    told = any(node.kind == "invalid" and node.span and end - node.span[1] < 3 for node in others[-1:])
+    return [Node("endsolid", {VALUE: "missing"}, span=(end, end), weight=0.1)] if opened and not told else []
 
 
 def read_binary_stl(source: Source) -> Node:

@@ -16,8 +16,9 @@ from typing import Any
 
 from docfidelity.core import VALUE, Breach, Difference, Format, Node, Severity, Source
 from docfidelity.domains.weaving.aligning import align
-from docfidelity.domains.weaving.wif import DRAFT, THREADS, Listing, entries, first, listings, read, setting
+from docfidelity.domains.weaving.wif import DRAFT, HEADER, THREADS, Listing, entries, first, listings, read, setting
 from docfidelity.readers.data import fold_comments
+from docfidelity.readers.headers import fold_at_headers
 
 _SIGNATURE = re.compile(r"(?im)^[ \t]*\[(?:wif|threading|tieup|treadling|liftplan)\]")
 
@@ -87,7 +88,7 @@ DOMAIN = Format(
     read,
     major={"section", "setting", "end", "pick", "color"},
     grade=_grade,
-    review=fold_comments,
+    review=lambda differences: fold_comments(fold_at_headers(differences, HEADER)),
     sniff=_sniff,
     validate=_validate,
     align=align,

@@ -41,7 +41,8 @@ _WEIGHTY = {*_NUMBERED, *_SETTINGS, "warp_symbol_table", "weft_symbol_table"}
 _AS_WRITTEN = {"wif", "text", "notes", "warp_symbol_table", "weft_symbol_table"}
 _BOOLEANS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
 _COMMENTED = {"contents", *_WEIGHTY} - _AS_WRITTEN
-_HEADER = re.compile(r"(?m)^[ \t]*+\[([^\]\n]*+)\][ \t]*+(;.*|)$")
+HEADER = re.compile(r"(?m)^[ \t]*+\[([^\]\n]*+)\][ \t]*+(;.*|)$")
+_PADDED = re.compile(r"0[0-9]")  # in a private section this may be a code
 _LINE = re.compile(r"\S(?:.*\S)?")
 _NUMBERED_LINE = re.compile(r"([0-9]{1,11})[ \t]*+=([^;\n]*+)")
 
@@ -80,7 +81,7 @@ class Listing:
 
 def read(source: Source) -> Node:
     text, notes = source.text, list[Node]()
-    headers = list(_HEADER.finditer(text))
+    headers = list(HEADER.finditer(text))
     starts = [*(header.start() for header in headers), len(text)]
     top = []
     for line in _LINE.finditer(text, 0, starts[0]):
@@ -154,7 +155,7 @@ def _setting(section: str, line: str, start: int) -> Node:
     value: Value
     if section == "contents" or (section, name) == ("weaving", "rising_shed"):
         value = _BOOLEANS.get(text.lower(), text)
-    elif section in _AS_WRITTEN:
+    elif section in _AS_WRITTEN or (section not in _WEIGHTY and _PADDED.match(text)):
         value = squeeze(text)
     else:
         value = text.lower() if name == "units" else _numbers(text)

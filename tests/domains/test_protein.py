@@ -133,3 +133,18 @@ def test_malformed():
 @pytest.mark.parametrize("name", [PDB, OLD, CIF])
 def test_detection_by_content(name):
     assert detect(kit.text(name)) == "protein"
+
+
+@pytest.mark.parametrize("shift", [1, 100])
+def test_renumbered_residues_are_one_change(shift):
+    text = kit.text(SEED)
+    edited = re.sub(r"(?m)^((?:ATOM  |HETATM|TER   ).{16})(.{4})", lambda m: f"{m[1]}{int(m[2]) + shift:4}", text)
+    (change,) = kit.compare(text, edited).changes
+    assert (change.severity, change.path.rpartition("/")[2]) == ("major", "number")
+
+
+def test_renumbered_residues_are_one_change_in_mmcif():
+    tags = ["id", "auth_asym_id", "auth_seq_id", "label_atom_id", "Cartn_x", "Cartn_y", "Cartn_z"]
+    head = "data_a loop_ " + " ".join(f"_atom_site.{tag}" for tag in tags)
+    old, new = (head + "".join(f"\n{n} A {n + shift} CA {n}.5 0 0" for n in range(1, 6)) for shift in (0, 1))
+    assert [change.path for change in kit.compare(old, new).changes] == ["block[name=a]/atom_site/row/auth_seq_id"]

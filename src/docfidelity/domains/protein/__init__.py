@@ -12,7 +12,7 @@ import re
 from collections.abc import Hashable, Iterator
 
 from docfidelity.core import Breach, Difference, Format, Node, Severity, Source, squeeze
-from docfidelity.domains.protein import checks, mmcif, records
+from docfidelity.domains.protein import checks, mmcif, numbering, records
 from docfidelity.domains.protein.pdb import read_pdb
 from docfidelity.readers import cif_tree
 
@@ -54,13 +54,18 @@ def _grade(found: Difference) -> Severity | None:
 
 
 def _review(differences: list[Difference]) -> list[Difference]:
-    """Tell as one change an atom's new position, a residue's new name, and a column that many atoms gained or lost."""
+    """Tell as one change an atom's new position, a residue's new name, a renumbering, and a column gained or lost."""
     groups: dict[Hashable, list[Difference]] = {}
     for found in cif_tree.review(differences):
         key: Hashable = found
         field, kind = found.field, found.node.kind
         if field in ("x", "y", "z", "cartn_x", "cartn_y", "cartn_z") and not found.parts:
             key = (found.node, "position")
+        elif shift := numbering.shift_of(found):
+            key = shift
+            if shift in groups:
+                first = groups[shift][0]
+                first.message = f"{field} changed from {first.before} to {first.after}, and others likewise"
         elif kind == "atom" and field == "residue":
             key = (found.old.parent, found.before, found.after)
         elif kind == "atom" and field in ("element", "segment", "stamp") and None in (found.before, found.after):
@@ -94,5 +99,5 @@ DOMAIN = Format(
     review=_review,
     sniff=_sniff,
     validate=_validate,
-    align=cif_tree.align,
+    align=numbering.align,
 )

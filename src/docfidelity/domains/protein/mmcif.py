@@ -80,7 +80,7 @@ def _name_atoms(atoms: Sequence[Node], tensors: Sequence[Node]) -> None:
     for row in tensors:
         assert isinstance(row.fields, dict)
         if (serial := row.fields.pop("id", None)) is not None:
-            row.fields["atom"] = _label(by_serial[serial]) if serial in by_serial else f"?{serial}"
+            row.fields["atom"] = label(by_serial[serial]) if serial in by_serial else f"?{serial}"
             row.key, row.derived = "atom", _BY_SERIAL
             row.spans = partial(_tensor_spans, row.spans)
 
@@ -89,7 +89,7 @@ def _tensor_spans(read: Any) -> dict[str, Range]:
     return {"atom" if name == "id" else name: span for name, span in read().items()}
 
 
-def _label(atom: Node) -> str:
+def label(atom: Node) -> str:
     return ":".join(show(atom.fields.get(name)) for name in atom.key_names)
 
 
@@ -108,11 +108,11 @@ def validate(root: Node) -> Iterator[Breach]:
         for row in atoms:
             if len(row.key_names) > 1:
                 if (key := tuple(map(row.fields.get, row.key_names))) in seen:
-                    yield Breach("atom-is-unique", f"the atom {_label(row)} occurs twice", row)
+                    yield Breach("atom-is-unique", f"the atom {label(row)} occurs twice", row)
                 seen.add(key)
         for row in tables.get("atom_site_anisotrop", ()):
-            if str(label := row.fields.get("atom")).startswith("?"):
-                yield Breach("atom-is-defined", f"a tensor names the serial {str(label)[1:]}, which no atom has", row)
+            if str(name := row.fields.get("atom")).startswith("?"):
+                yield Breach("atom-is-defined", f"a tensor names the serial {str(name)[1:]}, which no atom has", row)
         yield from _residues(tables, atoms)
 
 

@@ -76,7 +76,7 @@ def _bond(lines: list[Stamped], labels: dict[str, str]) -> Node:
     first, last = lines[0][0], lines[-1][0]
     split = min(first.start + 11, first.end)
     spans = {"atom": (first.start, split), "partners": (split, last.end), "others": (split, last.end)}
-    return stamp(Node("conect", fields, spans=spans, key="atom", lane=FREE, derived=_BOND), lines)
+    return stamp(Node("conect", fields, spans=spans, key="atom", lane=FREE, derived=_BOND, meta=texts[0][6:11]), lines)
 
 
 class _Atoms:

@@ -1,0 +1,93 @@
+"""Renumbered residues, which are known again by where their atoms lie."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
+
+from docfidelity.core import Difference, Node, show
+from docfidelity.domains.protein.mmcif import label
+from docfidelity.readers import cif_tree
+
+_AXES = {"atom": ("x", "y", "z"), "row": ("cartn_x", "cartn_y", "cartn_z")}
+_NUMBERS = {("residue", "number"), ("row", "auth_seq_id"), ("row", "label_seq_id")}
+_CHAINS = {("row", "auth_asym_id"), ("row", "label_asym_id")}
+_TENSORS = "atom_site_anisotrop"
+_INTEGER = re.compile(r"-?[0-9]{1,9}")
+
+
+def align(old: Node, new: Node) -> tuple[Node, Node]:
+    """Pair what has another key and the same coordinates, so that it does not meet whatever now has its key."""
+    roots = cif_tree.align(old, new)
+    olds, news = map(_lists, roots)
+    pairing: dict[Node, Hashable] = {}
+    for name in olds.keys() & news.keys():
+        pairing |= _pairing(olds[name].children, news[name].children)
+    if not pairing:
+        return roots
+    for root in roots:
+        # The serials in a bond or a tensor stay as they are, while the names that they stand for shift.
+        pairing |= {node: node.meta for node in root.children if node.kind == "conect"}
+        for tables in (cif_tree.tables(block) for block in root.children if block.kind == "block"):
+            atoms = {label(row): pairing[row] for row in tables.get("atom_site", ()) if row in pairing}
+            pairing |= {row: atoms[name] for row in tables.get(_TENSORS, ()) if (name := row.get("atom")) in atoms}
+    return _paired(roots[0], pairing), _paired(roots[1], pairing)
+
+
+def _lists(root: Node) -> dict[Hashable, Node]:
+    """Return the chains, or the tables of atoms."""
+    return {
+        (place, node.kind, node.fields.get("id")): node
+        for place, top in enumerate(node for node in root.children if node.kind in ("model", "block"))
+        for node in top.children
+        if node.kind == "chain" or (node.kind, node.name) == ("table", "atom_site")
+    }
+
+
+def _pairing(olds: Sequence[Node], news: Sequence[Node]) -> dict[Node, Hashable]:
+    if list(map(_key, olds)) == list(map(_key, news)):
+        return {}
+    before, after = _by_position(olds), _by_position(news)
+    votes = Counter((node, after[position]) for position, node in before.items() if position in after)
+    pairs: list[tuple[Node, Node]] = []
+    taken: set[Node] = set()
+    for pair, _ in votes.most_common():
+        if taken.isdisjoint(pair):
+            taken.update(pair)
+            pairs.append(pair)
+    if all(_key(a) == _key(b) for a, b in pairs):
+        return {}
+    return {node: place for place, pair in enumerate(pairs) for node in pair}
+
+
+def _key(node: Node) -> Hashable:
+    return tuple(map(node.fields.get, node.key_names))
+
+
+def _by_position(nodes: Iterable[Node]) -> dict[Hashable, Node]:
+    """Return the residue or the row at each position that only one atom has."""
+    found = [
+        (tuple(map(atom.fields.get, _AXES[atom.kind])), node)
+        for node in nodes
+        for atom in node.children or [node]
+        if atom.kind in _AXES
+    ]
+    counts = Counter(position for position, _ in found)
+    return {position: node for position, node in found if counts[position] == 1}
+
+
+def _paired(node: Node, pairing: dict[Node, Hashable]) -> Node:
+    if node in pairing:
+        return node.replace(pairing=(node.kind, pairing[node]))
+    if node.kind in ("document", "model", "chain", "block") or node.name in ("atom_site", _TENSORS):
+        return node.replace(children=[_paired(child, pairing) for child in node.children])
+    return node
+
+
+def shift_of(found: Difference) -> Hashable:
+    """Return what a new number or chain name has in common with the others of one renumbering, or None."""
+    what, values = (found.node.kind, found.field), (show(found.before), show(found.after))
+    if what in _NUMBERS and (numbers := [int(one[0]) for one in map(_INTEGER.match, values) if one])[1:]:
+        return found.old.parent, what, numbers[1] - numbers[0]
+    return (found.old.parent, what, values) if what in _CHAINS else None

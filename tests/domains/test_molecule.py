@@ -155,3 +155,22 @@ def test_an_unreadable_record_spares_the_others(name, find, replace, reason):
     (change,) = result.changes
     assert change.kind == "invalid" and reason in change.message
     assert result.score > 0.7 or name == POSE
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [
+        ("CC=[C@]=CC a", "CC=[C@@]=CC a", [("critical", "molecule[title=a]/structure/allene")]),
+        ("id,smiles,mw\na,CCO,46", "id,smiles,mw\na,OCC,47", [("major", "molecule[title=a]/mw")]),
+        ('"SMILES","name"\n"CCO","a, b"', "smiles;name\nOCC;a, b", []),
+        ("smiles name well\nCCO a 1", "isosmiles name well\nCCO a 1", [("major", "header")]),
+        ("smiles,name,id\nCCO,a,1E5", "smiles,name,id\nCCO,a,1E05", [("major", "molecule[title=a]/id")]),
+    ],
+)
+def test_lists(before, after, expected):
+    assert changes(before, after) == expected
+
+
+def test_all_of_the_counts_line_and_the_charge_column_counts():
+    kit.one(SDF, "V2000", "V2000 draft", "major")
+    kit.one(SDF, " N   0  0", " N   0  4", "critical")

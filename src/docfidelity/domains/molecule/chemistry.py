@@ -10,6 +10,7 @@ from docfidelity.core import require
 
 MOST_ATOMS = 2000
 """RDKit's canonical order recurses once for each atom, so a larger graph is compared as it is written."""
+_DOUBLET = re.compile(r"(?m)^[-\d. ]{31}[A-Za-z].{4}  4")
 
 
 class Perceived(NamedTuple):
@@ -94,13 +95,14 @@ def graph(table: str, dimensions: int, size: int) -> Graph:
             ranks = list(_chem().CanonicalRankAtoms(molecule)) if size <= MOST_ATOMS else []
         except (RuntimeError, ValueError):
             ranks = []
-        return Graph(atoms, [bond.GetIsAromatic() for bond in molecule.GetBonds()], ranks)
+        bonds = map(molecule.GetBondWithIdx, range(molecule.GetNumBonds()))
+        return Graph(atoms, [bond.GetIsAromatic() for bond in bonds], ranks)
 
 
 def _from_table(table: str, dimensions: int, size: int) -> tuple[Any, tuple[tuple[str, str], ...]]:
     chem = _chem()
     # RDKit heeds the dimension code, which writers set carelessly.
-    block = f"\n{'':20}{max(dimensions, 2)}D\n\n{table}\n".encode("ascii", "replace").decode()
+    block = f"\n{'':20}{max(dimensions, 2)}D\n\n{_with_radicals(table)}\n".encode("ascii", "replace").decode()
     problems: tuple[tuple[str, str], ...] = ()
     try:
         molecule = chem.MolFromMolBlock(block, size <= MOST_ATOMS, False, False)
@@ -114,6 +116,15 @@ def _from_table(table: str, dimensions: int, size: int) -> tuple[Any, tuple[tupl
     except (RuntimeError, ValueError):
         return None, ()
     return molecule, problems
+
+
+def _with_radicals(table: str) -> str:
+    """Spell out the radicals that an atom block gives as the charge code 4, which RDKit passes over."""
+    if not _DOUBLET.search(table) or "\nM  CHG" in table or "\nM  RAD" in table:
+        return table
+    lines = table.split("\n")
+    radicals = [f"M  RAD  1 {place:3}   2" for place, line in enumerate(lines) if _DOUBLET.match(line)]
+    return "\n".join([*lines[:-1], *radicals, lines[-1]])
 
 
 def _sanitise_in_part(molecule: Any) -> tuple[tuple[str, str], ...]:

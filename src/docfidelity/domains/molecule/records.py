@@ -18,7 +18,10 @@ _ITEM = re.compile(r"(?m)^(?:>(?P<head>.*)(?P<value>(?:\n[ \t]*+\S.*)*+)|[ \t]*+
 _WORD = re.compile(r"\S+|\n")
 _PADDED = re.compile(r"[+-]?0\d")
 _IDENTIFIER = re.compile(r"(?i)(?:.*[\W_])?(?:c?id|idnumber|regno|name)")
-_SMILES = re.compile(r"\s*(?P<smiles>[^\s,]+(?:[ \t]+\|[^|]*\|)?)[ \t]*?[,\t ]?(?P<rest>.*)")
+_SMILES = re.compile(r"""\s*+"?(?P<smiles>[^\s,;"]++(?:[ \t]+\|[^|]*\|)?)"?[ \t]*?[,;\t ]?(?P<rest>.*)""")
+_SMILES_COLUMN = re.compile(r"(?i)smiles")
+_CELL = {mark: re.compile(rf""" *+(?:"((?:[^"]|"")*+)" *+|([^{mark}]*+))(?:{mark}|$)""") for mark in "\t,; "}
+_ALLENE = re.compile(r"=\[[0-9]*C@[^\]]*\][0-9]*=")
 _EXTENSION = re.compile(r"(?<=[|,])(?:[A-Za-z]+(?=:)|r(?=[,|]))")
 _STEREO_EXTENSIONS = frozenset({"c", "t", "ctu", "a", "wU", "wD"})
 _ORDERS = {"1": "single", "2": "double", "3": "triple", "4": "aromatic"}
@@ -158,6 +161,8 @@ def _item(found: re.Match[str]) -> Node:
 def _datum(name: str, text: str, start: int) -> Node:
     words = _WORD.findall(text)
     value = _scalar(text.strip()) if len(words) < 2 else Tokens(map(_scalar, words), partial(_places, text, start))
+    if len(words) == 1 and "e" in text.lower() and _IDENTIFIER.fullmatch(name):
+        value = words[0]  # the well 1E5 is no number
     span = start, start + len(text)
     return Node("item", {VALUE: value}, (), span, {VALUE: span}, name=name, weight=0, meta=text)
 
@@ -176,36 +181,55 @@ def read_smiles(source: Source) -> Iterator[Node]:
     for line in source.nonblank_lines():
         if line.text.lstrip().startswith("#"):
             yield comment(line.text.lstrip()[1:], line.span)
-        elif first and re.match(r"(?i)\W*\w*smiles", line.text):
-            separator, first = next((mark for mark in "\t," if mark in line.text), " "), False
-            columns = [name.strip() for name in line.text.strip().split(separator) if name][1:]
-            yield Node("header", {VALUE: tuple(columns)}, span=line.span, weight=0.1, lane=FREE)
+            continue
+        if first and _is_header(line.text):
+            separator = next((mark for mark in "\t,;" if mark in line.text), " ")
+            columns = [name for name, _ in _cells(line, 0, separator)]
+            names = tuple("smiles" if name.lower() == "smiles" else name for name in columns)
+            yield Node("header", {VALUE: names}, span=line.span, weight=0.1, lane=FREE)
         else:
-            first = False
             yield _smiles(line, separator, columns)
+        first = False
+
+
+def _is_header(text: str) -> bool:
+    found = _SMILES.match(text)
+    return bool(_SMILES_COLUMN.search(text)) and not (found and chemistry.perceive_smiles(found["smiles"]))
+
+
+def _cells(line: Line, at: int, separator: str, most: int = 0) -> list[tuple[str, int]]:
+    """Return each cell from a place on, with its offset. The last of `most` takes the rest of the line."""
+    cells: list[tuple[str, int]] = []
+    text = line.text.rstrip()
+    while at < len(text) and (found := _CELL[separator].match(text, at)):
+        if len(cells) + 1 == most and found.end() < len(text):
+            return [*cells, (text[at:], line.start + at)]
+        cells.append((found[1] or (found[2] or "").strip(), line.start + found.start(found.lastindex or 0)))
+        at = found.end()
+    return cells
 
 
 def _smiles(line: Line, separator: str, columns: list[str]) -> Node:
-    found = _SMILES.match(line.text)
+    place = next((n for n, name in enumerate(columns) if _SMILES_COLUMN.search(name)), 0)
+    before = _cells(line, 0, separator)[: place + 1] if place else [("", line.start)]
+    found = _SMILES.match(line.text, before.pop()[1] - line.start) if len(before) > place else None
     written = squeeze(found["smiles"]) if found else ""
     if not found or (perceived := chemistry.perceive_smiles(written)) is None:
         return invalid(f"{(written or line.text)[:60]!r} is not a SMILES", line.span)
-    spans = line.spans(found)
+    span = line.spans(found)["smiles"]
     fields = {"smiles": perceived.smiles}
-    extension = written.partition(" ")[2]
-    if extension and {*_EXTENSION.findall(extension)} - {
-        *_EXTENSION.findall(perceived.smiles or ""),
-        *_STEREO_EXTENSIONS,
-    }:
-        # RDKit passed over a feature, and that cites atoms by their places in this spelling.
+    features = {*_EXTENSION.findall(written.partition(" ")[2])} - _STEREO_EXTENSIONS
+    # What RDKit passes over cites atoms by their places, so it is this spelling that counts.
+    if _ALLENE.search(written):
+        fields["allene"] = written
+    elif features and features - {*_EXTENSION.findall(perceived.smiles or "")}:
         fields["extension"] = written
-    notes = Structure(perceived.problems)
-    children = [Node("structure", fields, (), spans["smiles"], {"smiles": spans["smiles"]}, weight=0, meta=notes)]
-    at = spans["rest"][0]
-    cells = found["rest"].split(separator, len(columns) - 1)
-    title = at, at + len(cells[0])
-    for place, cell in enumerate(cells):
-        if place and cell.strip():
-            children.append(_datum(columns[place] if columns else f"column{place + 2}", cell, at))
-        at += len(cell) + 1
-    return _molecule({"title": squeeze(cells[0]) or None, "chiral": 0}, children, line.span, {"title": title})
+    children = [Node("structure", fields, (), span, {"smiles": span}, weight=0, meta=Structure(perceived.problems))]
+    after = _cells(line, found.start("rest"), separator, max(len(columns) - place - 1, 0))
+    (title, at), *cells = [*before, *after] or [("", line.end)]
+    names = (columns[:place] + columns[place + 1 :])[1:]
+    for n, (cell, start) in enumerate(cells):
+        if cell:
+            children.append(_datum(names[n] if n < len(names) else f"column{n + 3}", cell, start))
+    spans = {"title": (at, at + len(title))}
+    return _molecule({"title": squeeze(title) or None, "chiral": 0}, children, line.span, spans)

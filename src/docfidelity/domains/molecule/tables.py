@@ -30,6 +30,7 @@ _WEDGES = {"1": "up", "6": "down", "4": "either", "3": "either"}
 _V3000_WEDGES = {"1": "up", "3": "down", "2": "either"}
 _WORD = re.compile(r'(?:"(?:[^"]|"")*+"|\([^)]*+\)|\S)++')
 _ATOM_LINE = re.compile(r"(?:[ \d+-]{1,9}?\.[\d ]{0,8}?){3} [A-Za-z*]")
+_VERSION = re.compile(r"(?i)[ \d]*(?:V2000)?")
 _FRAME = re.compile(r"(?:BEGIN|END) (?:CTAB|ATOM|BOND|SGROUP|COLLECTION)")
 
 
@@ -76,6 +77,8 @@ class Table:
             raise Malformed("the fourth line of a record must count its atoms and bonds")
         atoms, end = int(counts[:3]), int(counts[:3]) + int(counts[3:6])
         self.chiral = number(counts[12:15].strip() or "0")
+        if rest_of_counts := _VERSION.sub("", counts[33:], 1).strip():
+            self.others.append(Entry("property", {"value": squeeze(rest_of_counts)}, lines[0].span, {}))
         is_atom = [bool(_ATOM_LINE.match(line.text)) for line in lines[1 : atoms + 2]]
         is_bond = [line.text[:9].replace(" ", "").isdecimal() for line in lines[atoms + 1 : end + 2]]
         if [*is_atom, False].index(False) != atoms or [*is_bond, False].index(False) != end - atoms:

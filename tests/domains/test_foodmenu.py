@@ -144,3 +144,25 @@ def test_malformed():
 def test_detection_by_content():
     assert [detect(kit.text(name)) for name in (TXT, MD, JSON, SEED)] == ["foodmenu"] * 4
     assert detect("date,dish,price\n2031-01-01,Soup,4\n2031-01-02,Pie,6\n", name="sales.csv") == "spreadsheet"
+
+
+@pytest.mark.parametrize(
+    ("text", "dish"),
+    [
+        ("Salat 5,-", ("Salat", "5")),
+        ("Schnitzel 14,– €", ("Schnitzel", "14 EUR")),
+        ("Dal Rs. 250/-", ("Dal", "250 Rs")),
+        ("Soup ($5) - with bread", ("Soup", "5 $")),
+        ("米饭：2元", ("米饭", "2 元")),
+        ("Soup\n5\n\nSalad\n9", ("Soup", "5")),
+        ("Item: Soup\nPrice: $5", ("Item: Soup", "5 $")),
+    ],
+)
+def test_ways_to_write_a_price(text, dish):
+    found = next(parse(text, domain="foodmenu").root.walk("dish"))
+    assert (str(found.get("name")), str(found.get("price"))) == dish
+
+
+@pytest.mark.parametrize("edited", ["Wings (12) $8 (6) $14", "Wings (6) from $8 (12) $14", "Wings (6) $8+ (12) $14"])
+def test_what_qualifies_a_price_is_critical(edited):
+    assert {change.severity for change in kit.compare("Wings (6) $8 (12) $14", edited).changes} == {"critical"}

@@ -132,3 +132,26 @@ def test_malformed():
 def test_detection_by_content():
     assert {detect(kit.text(name)) for name in kit.documents} == {"jobboard"}
     assert detect("name,title,company,salary\nAda,Cook,Inn,5\nBo,Porter,Inn,4\n", name="staff.csv") == "spreadsheet"
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "Title - {}\nCompany - {}\nSalary - {}\n\n",
+        "Title: {} | Company: {} | Salary: {}\n",
+        "{}\n🏢 Company: {}\n💰 Salary: {}\n\n",
+        "职位：{}\n公司：{}\n薪资：{}\n\n",
+        "{}\n{}\n${} a year\n\n",
+        "{}, {}, £{}\n",
+        "1. {} at {} - £{}\n",
+        "Title   Company   Salary\n@{}   {}   {}\n",
+        "+--+\n| Title | Company | Salary |\n+--+\n@| {} | {} | {} |\n",
+        "# Jobs\n@- **{}** at {}\n  - Salary: {}\n",
+        "## {}\n\n| | |\n|---|---|\n| Company | {} |\n| Salary | {} |\n\n",
+    ],
+)
+def test_layouts(layout):
+    head, _, each = layout.rpartition("@")
+    text = head + each.format("Welder", "Acme", 30000) + each.format("Cook", "Globex", 25000)
+    assert len(list(parse(text, domain="jobboard").root.walk("posting"))) == 2
+    assert [change.severity for change in kit.compare(text, text.replace("25000", "26000")).changes] == ["critical"]

@@ -22,9 +22,15 @@ _SCHEMA_ORG = re.compile(r'"(?:hasMenu(?:Section|Item)"\s*:|@type"\s*:\s*"Menu(?
 _FOOD = re.compile(
     r"(?i)\b(menu|starter|appeti[sz]er|main|entr[eé]e|dessert|side|drink|beverage|salad|soup|pizza|pasta|burger|sandwich"
     r"|chicken|beef|steak|cheese|fries|coffee|tea|wine|beer|cake|vegan|vegetari|allerg|gluten|speise|vorspeise|suppe|salat"
-    r"|getränk|plat|boisson|antipast|pizze|primi|secondi|contorni|dolci|entrante|bebida|postre)(?:s|n|e|en|an|ens|sch|i)?\b"
+    r"|getränk|plat|boisson|antipast|pizze|primi|secondi|contorni|dolci|entrante|bebida|postre|speisekarte|schnitzel|kaffee"
+    r"|breakfast|lunch|dinner|brunch|fish|pork|lamb|rice|bread|curry|taco|sushi|noodle|margherita|pepperoni|espresso"
+    r"|latte|cappuccino|cocktail|paneer|naan|salade|soupe|poulet|fromage|ensalada|sopa|pollo)(?:s|n|e|en|an|ens|sch|i)?\b"
+    r"|菜单|凉菜|热菜|主食|米饭|饮料|定食|ドリンク|デザート"
 )
-_PRICED = re.compile(r"(?m)(?:[$€£¥₹] ?\d[\d.,]*+|\d ?(?:€|kr|円)|\d[.,]\d\d|[.…–—] ?\d{1,3})[ *|]*+(?:[(\[].{0,40})?$")
+_PRICED = re.compile(
+    r"(?m)(?:(?:[$€£¥₹]|Rs\.?) ?\d[\d.,]*+|\d ?(?:€|kr|円|元)|\d[.,]\d\d|\d[.,/][-–]|[.…–—] ?\d{1,3})"
+    r"[ *|)]*+(?:[(\[].{0,40})?$"
+)
 _NO_MENU = re.compile(r"(?im)^\W*(?:ingredients|(?:sub)?total|invoice)\b|^\d{4}[-/]\d\d[-/]\d\d ")
 _DISH_COLUMN = re.compile(r"(?i)dish|menu.?item|gericht|speise|\bplat|piatto|allerg|dietary|vegan")
 _VEGAN = {"VG", "VE", "VGN", "vegan"}

@@ -23,17 +23,19 @@ from docfidelity.readers import wording
 from docfidelity.readers.quantities import MONEY, Quantity
 from docfidelity.readers.words import Atom, Styled, Words
 
-_LEADER = re.compile(r"[-–—―…._·•|:@,=]+")
-_PARTING = ("-", "–", "—", "|", ":", "·", "•", "…")
+_LEADER = re.compile(r"[-–—―…._·•|│:：@,=・]+")
+_PARTING = ("-", "–", "—", "|", ":", "：", "·", "•", "…")
 _DECIMALS = re.compile(r"[0-9]{1,4}[.,][0-9]{2}")
 _FIGURE = re.compile(r"[1-9][0-9]{0,2}(?:[.,][0-9]{1,3})?")
 _PENCE = re.compile(r"[0-9]{1,2}p|MP|POA|MKT")
 _CAPITALS = re.compile(r"[A-Z]{1,3}[0-9]?|[0-9]{1,2}(?:,[0-9]{1,2})+")
 _ENDS_IN_FIGURE = re.compile(
-    r"(?m)[^\W\d][^\w\n$€£]{1,80}+[1-9][0-9]{0,2}(?:[.,][0-9]{1,3})?[* \t]*+(?:[(\[].{0,30})?$"
+    r"(?m)(?:[^\W\d][^\w\n$€£]{1,80}+|^[ \t*]*+)[1-9][0-9]{0,2}(?:[.,][0-9]{1,3})?[* \t]*+(?:[(\[].{0,30})?$"
 )
 _HOURS = re.compile(r"(?i)(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)days?|open|hours|tel|phone|uhr|until")
 _TAG_LABEL = re.compile(r"(?i)allerg(?:ens?|ene|eni|ènes)|contains|diet(?:ary)?|tags")
+_NAME_LABELS = ("item", "dish", "name", "gericht", "plat")
+_AT_LEAST = ("from", "ab", "dès", "desde")
 _SOLD_BY = ("lb", "oz", "kg", "100g", "person", "head", "guest", "piece", "slice", "dozen", "glass", "bottle")
 _IN_PROSE = frozenset({"is", "are", "of", "at", "and", "over", "to", "a", "an", "be", "costs", "cost", "than", "just"})
 
@@ -85,6 +87,12 @@ class Entry:
             if not (type(item) is Quantity or (number and not self._is_measure(end + joined))):
                 break
             end += joined + 1
+        if first and items[first - 1] == "(" and items[end : end + 1] == [")"]:
+            return range(first - 1, end + 1)
+        first -= first > 0 and items[first - 1] in _AT_LEAST
+        end += (
+            items[end : end + 1] == ["+"] and not self._gap(end) and (end + 1 == len(items) or self._gap(end + 1) > 0)
+        )
         unit = items[end + 1] if end + 1 < len(items) else None
         return range(first, end + 2 * (type(unit) is str and items[end] in ("/", "per") and unit in _SOLD_BY))
 
@@ -171,6 +179,10 @@ class Entry:
     def has_label(self) -> bool:
         return self.items[1:2] == [":"] and role(show(self.items[0])) in ("price", "description", ALLERGENS, MARKS)
 
+    @property
+    def has_name_label(self) -> bool:
+        return self.items[1:2] == [":"] and len(self.items) > 2 and show(self.items[0]).lower() in _NAME_LABELS
+
     def node(self, span: Range | None, more: Sequence[Entry] = (), *, named: bool = False) -> Node:
         """Return the dish. `more` is what follows, and with `named` these words are only the name, tags and price."""
         place = range(self._name_start(), self._name_end(named))
@@ -203,6 +215,8 @@ class Entry:
         capitals = 0
         for at in range(start, end):
             item = items[at]
+            if at == start + 1 and self.has_name_label:
+                continue
             parted = item in _PARTING and (
                 item != "-" or (self._gap(at) > 0 and at + 1 < end and self._gap(at + 1) > 0)
             )
@@ -231,10 +245,10 @@ class Entry:
         taken.update(self._run(name.stop, 1))
         if price:
             sums = [figure(item) or item for item in items[price.start : price.stop] if not _is_dots(item)]
-            sums = ["-" if item == "–" else item for item in sums if item not in ("/", "|", "per")]
+            sums = ["-" if item == "–" else item for item in sums if item not in ("/", "|", "per", "(", ")")]
             fields["price"] = sums[0] if len(sums) == 1 else tuple(sums)
             spans["price"] = edges[2 * price.start], edges[2 * price.stop - 1]
-            taken.update(price, self._run(price.start - 1, -1), range(price.stop, self.after_tags(price.stop)))
+            taken.update(price, self._run(price.start - 1, -1), self._tags_after(price))
         # A tag further on may belong to a side dish, unless it is the only one and comes last.
         last = set(self._run(len(items) - 1, -1))
         others = (item for at, item in enumerate(items) if at not in taken and at not in last)
@@ -242,13 +256,18 @@ class Entry:
             taken.update(at for at in last if items[at] != ".")
         found = [(at, items[at]) for at in sorted(taken) if type(items[at]) is Tags]
         if price:
-            codes = [at for at in range(price.stop, self.after_tags(price.stop)) if self._is_code(at)]
+            codes = [at for at in self._tags_after(price) if self._is_code(at)]
             found += [(at, Tags(MARKS, frozenset(items[at].split(",")))) for at in codes]
         for at, tags in (*found, *self._labelled(taken, price)):
             fields[tags.kind] = tags.codes | fields.get(tags.kind, frozenset())
             start, end = spans.get(tags.kind, (edges[2 * at], 0))
             spans[tags.kind] = min(start, edges[2 * at]), max(end, edges[2 * at + 1])
         return taken
+
+    def _tags_after(self, price: range) -> range:
+        """Return the tags and leaders behind a price. In `(6) $8 (12) $14` they belong to the next one."""
+        end = self.after_tags(price.stop)
+        return range(price.stop, price.stop if end < len(self.items) and self._is_sum(end) else end)
 
     def _run(self, at: int, step: int) -> list[int]:
         found = []

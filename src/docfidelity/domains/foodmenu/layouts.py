@@ -88,7 +88,8 @@ def _is_listed(row: _Row) -> bool:
 
 def _price_below(rows: list[_Row], at: int) -> int:
     """Return the end of the lines from a name down to a price that stands alone, or 0."""
-    if rows[at].entry.price or _FRAMED.match(rows[at].line.text) or _LABEL.match(rows[at].line.text):
+    head, text = rows[at].entry, rows[at].line.text
+    if head.price or _FRAMED.match(text) or (_LABEL.match(text) and not head.has_name_label):
         return 0
     for end in range(at + 1, min(at + 7, len(rows))):
         row = rows[end]
@@ -98,7 +99,7 @@ def _price_below(rows: list[_Row], at: int) -> int:
         rival = (row.line.text.isupper() or (row.apart and _is_short(row))) and not (
             row.entry.has_label or _only_tags(row)
         )
-        if rival or row.entry.price or row.bulleted or _FRAMED.match(row.line.text):
+        if rival or row.entry.has_name_label or row.entry.price or row.bulleted or _FRAMED.match(row.line.text):
             break
     return 0
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from docfidelity.core import Node, Severity, Value
 from docfidelity.readers.listings import Schema, label_role, members, merged, thousands
-from docfidelity.readers.quantities import MONEY, Quantity, amount
+from docfidelity.readers.quantities import MONEY, Quantity, amount, money
 from docfidelity.readers.words import Prose, Styled, Words, bare
 
 MARKET = "market price"
@@ -32,6 +32,7 @@ _CODE = re.compile(r"[A-Z][A-Za-z]?[A-Z]{0,2}[0-9]?|[a-z]|[0-9]{1,2}[a-z]?")
 _BRACKETS = {"[": ("]", ALLERGENS), "(": (")", MARKS)}
 _MARKET = {("market", "price"), ("market", "rate")}
 _SUM = re.compile(rf"\+[0-9.,]+|[0-9]+[.,][0-9]{{2}}|[0-9]+p|{MARKET}")
+_POINTS, _DASHES = frozenset(",./"), frozenset("-–—")
 _LONGEST_TAGS = 40
 
 role = label_role(
@@ -89,16 +90,30 @@ def plain(item: Any) -> Any:
 
 
 def typed(words: Words) -> Words:
-    """Return the words with one token for each bracket of codes, and for `market price`."""
-    return merged(words, _typed(list(map(plain, words.items))))
+    """Return the words with one token for each bracket of codes, for `5,-` and for `market price`."""
+    return merged(words, _typed(list(map(plain, words.items)), words.edges))
 
 
-def _typed(items: list[Any]) -> Iterator[tuple[int, int, Any]]:
+def _round_sum(items: list[Any], edges: Sequence[int], at: int) -> tuple[int, Quantity] | None:
+    """Read a sum with a dash for its cents, such as `5,-`, `14.– €` or `Rs. 250/-`, and return its end too."""
+    touching = edges[2 * at + 1] == edges[2 * at + 2] and edges[2 * at + 3] == edges[2 * at + 4]
+    if not touching or not (price := items[at] if type(items[at]) is Quantity else figure(items[at])):
+        return None
+    after = items[at + 3] if at + 3 < len(items) and not price.unit else None
+    priced = money(f"1 {after}") if type(after) is str else None
+    return at + 3 + bool(priced), Quantity(thousands(price.value), priced.unit if priced else price.unit)
+
+
+def _typed(items: list[Any], edges: Sequence[int]) -> Iterator[tuple[int, int, Any]]:
     done = 0
+    dashes = {at - 2 for at, item in enumerate(items) if item in _DASHES and at > 1 and items[at - 1] in _POINTS}
     for at, item in enumerate(items):
         if at < done:
             continue
-        if type(item) is Quantity and (value := thousands(item.value)) != item.value:
+        if at in dashes and (found := _round_sum(items, edges, at)):
+            done = found[0]
+            yield at, *found
+        elif type(item) is Quantity and (value := thousands(item.value)) != item.value:
             yield at, at + 1, item._replace(value=value)
         elif item in _BRACKETS:
             closer, kind = _BRACKETS[item]

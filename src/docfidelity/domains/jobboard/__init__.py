@@ -19,9 +19,9 @@ from docfidelity.domains.jobboard.vocabulary import PROSE, SCHEMA, Pay, role
 from docfidelity.readers import listings, markdown, reflow
 from docfidelity.readers.times import Instant
 
-_LABELS = re.compile(r"(?m)^[-*• \t]*+\"?([A-Za-z][A-Za-z_ ]{1,24})[*\"]*+:")
+_LABELS = re.compile(r"(?m)(?:^|\| )[^\w\n]{0,12}+([^\W\d][^\W\d]*+(?: [^\W\d]++){0,2})[*\"]*+(?:[:：]| - | +\|)")
 _KEYS = re.compile(r'"([A-Za-z_]{2,24})"\s*:')
-_TABLE_HEAD = re.compile(r"(?m)^([^|\n]*+\|.*+)\n[ |:]*+---")
+_TABLE_HEAD = re.compile(r"(?m)^([^|\n]*+\|.*+)\n[ |:+]*+---")
 _JOBS = re.compile(r"(?i)\b(?:jobs?|vacanc|hiring|openings|internship|postings?|apply|(?:full|part).time)")
 _PERSON = re.compile(
     r"(?i)^(?:(?:first|last|full|employee|candidate|applicant).?)?name$|employee|gender|birth|hire.?date|^age$"

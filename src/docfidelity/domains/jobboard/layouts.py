@@ -8,15 +8,24 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from docfidelity.core import FREE, VALUE, Node, Range, Source
+from docfidelity.core import FREE, VALUE, Line, Node, Range, Source
 from docfidelity.domains.jobboard.vocabulary import PROSE, SCHEMA, Pay, is_posting, key_of, role, typed, value_of
 from docfidelity.readers import markdown
-from docfidelity.readers.listings import BULLET, is_rule, reshaped, table_of, text_root, words_of
+from docfidelity.readers.listings import BULLET, drawn_table, is_rule, reshaped, table_of, text_root, words_of
 from docfidelity.readers.words import PARAGRAPH, SENTENCE, Atom, Styled, Words, bare, ends_sentence
 
 FIELD, POSTING, _RULE = "field", "posting", "rule"
-_LABEL = re.compile(r"\s*+([^\W\d_][\w/&'()-]*+(?: [\w/&'()-]++){0,3}) ?:(?:\s++|$|(?=[^\s/\\]))")
+_LABEL = re.compile(
+    r"\s*+((?:[☀-➿🌀-🫿]\ufe0f? *+)?([^\W\d_])[\w/&'()-]*+(?: #?[\w/&'(][\w/&'()-]*+){0,3})"
+    r"(?:[ .]*+[:：](?:\s++|$|(?=[^\s/\\]))|(?P<loose>\t\s*+| ++[-–=] ++))"
+)
+_PLAIN_LABEL = re.compile(
+    r"(?i)(?:job )?(?:id|title|type)|position|company|employer|location|salary|pay|skills|posted|deadline|apply"
+)
+_NEXT_LABEL = re.compile(r"\s[|·•]\s|;\s|\t|  ")
+_NUMBER = re.compile(r"\s*+(?=[0-9]{1,3}[.)]\s)")
 _SEPARATOR = re.compile(r"(?m)(^[-* ]*+\w[\w ]{0,30}\**:.*\n)(-{3,})(?=[ \t]*$)")
+_OPENING = re.compile(r"job #?[0-9]+")
 _ID = re.compile(r"(?=.*[0-9])[\w#-]+")
 _PARTS = ("|", "—", "–", "·", "@")
 _LONGEST_TITLE = 16  # tokens
@@ -39,8 +48,13 @@ def read_text(source: Source) -> Node:
         line, end = lines[at], at + 1
         if is_rule(line.text):
             blocks.append(Node(_RULE, span=line.span, weight=0))
+        elif table := drawn_table(lines, at, SCHEMA):
+            blocks.append(table[0])
+            end = table[1]
+        elif fields := _fields_in(line):
+            blocks += fields
         elif line.text.strip():
-            bullet = BULLET.match(line.text)
+            bullet = BULLET.match(line.text) or _NUMBER.match(line.text)
             start = bullet.end() if bullet else 0
             label = _label(line.text, start)
             start = label.end() if label else start
@@ -59,20 +73,63 @@ def read_text(source: Source) -> Node:
             else:
                 blocks.append(Node("item" if bullet else PARAGRAPH, {}, typed(words).sentences(), span, weight=0))
         at = end
-    return text_root(source, _board([block for block in _grouped(blocks) if block.kind != _RULE]))
+    grouped = [block for block in _grouped(blocks) if block.kind != _RULE]
+    return text_root(source, _board(list(_unlabelled(grouped))))
+
+
+def _fields_in(line: Line) -> list[Node]:
+    """Return the fields of a line that has several, such as `Company: Acme | Location: Leeds`."""
+    if line.text.count(":") < 2 or not (first := _label(line.text)):
+        return []
+    labels, ends = [first], []
+    for gap in _NEXT_LABEL.finditer(line.text, first.end()):
+        if gap.start() > labels[-1].end() and (label := _label(line.text, gap.end())) and role(label[1]):
+            labels.append(label)
+            ends.append(gap.start())
+    return [
+        _field(
+            label[1],
+            PROSE.words(line.text[label.end() : end], line.start + label.end()),
+            (line.start + label.start(1), line.start + end),
+        )
+        for label, end in zip(labels, [*ends, len(line.text)], strict=True)
+        if ends
+    ]
+
+
+def _unlabelled(blocks: list[Node]) -> Iterator[Node]:
+    """Make a posting of short lines that stand together, if one below the first is the pay."""
+    runs: list[list[Node]] = []
+    for block in blocks:
+        above = runs[-1][-1] if runs else block
+        touching = above.span and block.span and block.span[0] == above.span[1] + 1
+        if touching and above.kind == block.kind == PARAGRAPH:
+            runs[-1].append(block)
+        else:
+            runs.append([block])
+    for head, *rest in runs:
+        firsts = [type(block.children[0].fields[VALUE].items[0]) for block in rest]
+        yield from (
+            [_posting(head, rest)] if rest[1:] and firsts.count(Pay) == 1 and _title_words(head) else [head, *rest]
+        )
 
 
 def _label(text: str, start: int = 0) -> re.Match[str] | None:
     found = _LABEL.match(text, start)
-    if not found or not (found[1][0].isupper() or (" " not in found[1] and role(found[1]))):
+    if not found or not (found[2].isupper() or (" " not in found[1] and role(found[1]))):
         return None
+    if found["loose"]:
+        # Without a colon, only a word that is known can be told from a title before its company.
+        return found if _PLAIN_LABEL.fullmatch(found[1]) else None
     return found if found[0][-1].isspace() or found.end() == len(text) or role(found[1]) else None
 
 
 def _goes_on(kind: str, first: str, above: str, line: str) -> bool:
     """Whether a line is the wrapped rest of the one above."""
     text = line.strip()
-    if not text or is_rule(line) or BULLET.match(line) or _label(line) or re.match(r"\[[\w#-]*[0-9]", text):
+    if not text or is_rule(line) or BULLET.match(line) or _NUMBER.match(line) or _label(line):
+        return False
+    if re.match(r"\[[\w#-]*[0-9]", text):
         return False
     indented = len(line) - len(line.lstrip()) > len(first) - len(first.lstrip())
     if indented or text[0].islower() or above.rstrip().endswith(","):
@@ -95,6 +152,9 @@ def read_markdown(source: Source) -> Node:
 
 
 def _block(block: Node, text: str) -> Iterator[Node]:
+    if block.kind == "table" and (nodes := _sheet(block)):
+        yield from nodes
+        return
     if block.kind == "table" and any(role(str(cell.fields[VALUE])) for cell in block.children[0].children):
         yield table_of(block, SCHEMA)
         return
@@ -110,7 +170,38 @@ def _block(block: Node, text: str) -> Iterator[Node]:
                     nodes[0].span = item.span
                 yield from nodes
             return
+        postings = [posting for item in block.children if (posting := _listed(item, text))]
+        if len(postings) == len(block.children):
+            yield from postings
+            return
     yield _typed(block)
+
+
+def _sheet(table: Node) -> list[Node]:
+    """Return the fields of a table with the labels in the first of its two columns."""
+    rows = [[cell.fields[VALUE] for cell in row.children] for row in table.children]
+    if any(len(row) != 2 for row in rows) or not all(row[0].items for row in rows[1:]):
+        return []
+    labels = [str(row[0]).rstrip(":") for row in rows]
+    if role(str(rows[0][1])) not in ("", "description") or not is_posting(set(map(role, labels))):
+        return []
+    cells = zip(labels, rows, table.children, strict=True)
+    fields = [_field(label, row[1], node.span) for label, row, node in cells if label or row[1].items]
+    if set(table.fields["align"] or ()) - {"none"}:
+        fields.append(Node("columns", table.fields, span=table.field_spans().get("align"), weight=0.1, lane=FREE))
+    return fields
+
+
+def _listed(item: Node, text: str) -> Node | None:
+    """Return the posting that a list item names, if its fields are a list below it."""
+    below = [child for child in item.children if child.kind != SENTENCE]
+    if item.fields or len(below) != 1 or below[0].kind != "list" or below[0] is item.children[0]:
+        return None
+    fields = list(_block(below[0], text))
+    if not is_posting({role(node.label) for node in fields if node.kind == FIELD}):
+        return None
+    head = Node(PARAGRAPH, {}, [child for child in item.children if child.kind == SENTENCE], item.span)
+    return _posting(_typed(head), fields)
 
 
 def _typed(block: Node) -> Node:
@@ -192,14 +283,14 @@ def _sections(blocks: Sequence[Node]) -> list[Node]:
         single = is_posting(set(roles)) and max(labels.values()) == 1
         own, below = ([node for node in body if (node.kind == "section") is wanted] for wanted in (False, True))
         below = _sections(below)
-        if single and not any(node.kind == POSTING for one in below for node in one.walk()):
+        if single and not any(node.kind == POSTING for one in (*own, *below) for node in one.walk()):
             posting = _posting(heading, [*own, *below])
             posting.fields = {**posting.fields, "depth": heading.fields["level"]}
             result.append(posting)
         else:
             result.append(block.replace(children=[heading, *_board([*_grouped(own), *below])]))
-    loose = [node for node in result if node.kind not in ("section", POSTING)]
-    return [*_grouped(loose), *result[len(loose) :]]
+    loose = sum(block.kind != "section" for block in blocks)
+    return [*_grouped(result[:loose]), *result[loose:]]
 
 
 def _title_words(block: Node) -> Words | None:
@@ -222,6 +313,10 @@ def _has_id(block: Node) -> bool:
     return block.kind == PARAGRAPH and _id_end(block.children[0].fields[VALUE]) > 0
 
 
+def _is_total(block: Node) -> bool:
+    return block.kind == FIELD and role(block.label) == "total"
+
+
 def _grouped(blocks: Sequence[Node]) -> list[Node]:
     """Cut at rules, at ids and where a label comes again, and make a posting of each part that has a job's fields."""
     groups: list[list[Node]] = [[]]
@@ -239,7 +334,7 @@ def _grouped(blocks: Sequence[Node]) -> list[Node]:
         elif block.kind == _RULE:
             groups += [[block], []]
             seen = set()
-        elif _has_id(block) or (block.kind == FIELD and role(block.label) == "total"):
+        elif _has_id(block) or (block.kind == FIELD and _OPENING.fullmatch(block.label)) or _is_total(block):
             groups.append([block])
             seen = set()
         elif (
@@ -276,15 +371,25 @@ def _one_line(block: Node) -> Node:
     if block.kind == "list":
         return block.replace(children=list(map(_one_line, block.children)))
     words = words_of(block.children) if block.kind in ("item", PARAGRAPH) else None
-    if words is None or len(block.children) > 1 or bare(words.items[-1]) == ".":
+    if words is None or bare(words.items[-1]) == ".":
+        return block
+    numbered = str(bare(words.items[0])).isdecimal()
+    if any(child.kind != SENTENCE for child in block.children) or len(block.children) > 1 + numbered:
         return block
     items = list(map(bare, words.items))
     parts = sum(
         item in _PARTS or (item == "-" and words.edges[2 * n] != words.edges[2 * n - 1]) for n, item in enumerate(items)
     )
-    if parts + (Pay in map(type, items)) < 2:
+    if Pay in map(type, items):
+        parts += 1 + (len(items) <= 2 * _LONGEST_TITLE and _ends_in_pay(items))
+    if parts < 2:
         return block
     return Node(POSTING, {**block.fields, "summary": words}, span=block.span)
+
+
+def _ends_in_pay(items: list[object]) -> bool:
+    """Whether the pay comes last and is set off, as in `Welder, Acme, £30,000` or `Welder (Leeds) £30,000`."""
+    return len(items) > 2 and type(items[-1]) is Pay and items[-2] in (",", ")")
 
 
 def _posting(head: Node | None, blocks: Sequence[Node]) -> Node:

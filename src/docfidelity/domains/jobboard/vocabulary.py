@@ -17,15 +17,19 @@ from docfidelity.readers.words import Prose, Styled, Words, bare
 role = label_role(
     {
         "pay": "salary|salaries|pay|wages?|compensation|remuneration|stipend|(?:day|daily|hourly) rate|^rate|currency"
-        "|(?:min|max) (?:value|amount)|unit text|gehalt|vergütung|salaire|salario",
+        "|(?:min|max) (?:value|amount)|unit text|gehalt|vergütung|lohn|salaire|rémunération|sal[aá]rio|sueldo|stipendio"
+        "|retribuzione|salaris|ctc|зарплата|薪资|薪酬|月薪|給与|年収",
         "closes": "closes|closing|deadline|expires?|expiry|valid through|apply by|bewerbungsfrist",
         "posted": "posted|published|posting date|^date$|veröffentlicht",
         "date": "date|starts?|updated",
         "total": "^total|(?:listings|jobs|postings|openings|positions) (?:total|count)",
         "id": "^(?:(?:job|posting|req|requisition|vacancy) )?(?:id|ref|reference|number|no|code)$|^identifier",
-        "company": "company|employer|organi[sz]ation|firma|unternehmen|arbeitgeber|entreprise|empresa",
-        "location": "locations?|city|region|country|locality|address|remote|based|ort|standort|lieu",
-        "title": "title|^role$|^position$|^job$|^vacancy$|stelle|poste|puesto",
+        "company": "company|employer|organi[sz]ation|firma|unternehmen|arbeitgeber|entreprise|société|empresa|azienda"
+        "|bedrijf|компания|公司|会社名?",
+        "location": "locations?|city|region|country|locality|address|remote|based|ort|standort|arbeitsort|lieu"
+        "|ubicación|sede|locatie|город|地点|工作地点|勤務地",
+        "title": "title|^role$|^position$|^job(?: #?[0-9]+)?$|^vacancy$|stelle|poste|puesto|cargo|functie"
+        "|должность|职位|岗位|職種",
         "type": "^(?:(?:job|work|contract|position) )?type$|employment|contract|schedule|hours",
         "skills": "skills?|stack|technologies|tags|keywords|kenntnisse",
         "apply": "apply|application|url|link|e ?mail|contact|bewerbung",

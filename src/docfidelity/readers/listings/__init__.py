@@ -6,6 +6,7 @@ A domain says in a `Schema` what its labels mean. Tables and JSON are then read 
 from docfidelity.readers.listings.schema import Schema, label_role, members, merged, thousands, words_of
 from docfidelity.readers.listings.structured import (
     TABLE,
+    drawn_table,
     fold_headers,
     layout_of,
     read_csv,
@@ -20,6 +21,7 @@ __all__ = [
     "BULLET",
     "TABLE",
     "Schema",
+    "drawn_table",
     "fold_headers",
     "is_rule",
     "label_role",

@@ -17,10 +17,11 @@ from docfidelity.readers.quantities import Amount
 from docfidelity.readers.words import SENTENCE, Prose, Words
 
 _MEMBER = re.compile(r"(?:[^,;|·•(]++|\([^()]*+\)|\()++")
+_LONGEST_KEPT = 500  # characters
 _MOST_WORDS = 5  # in a member of a set; more make it prose, whose order counts
 
 
-@attrs.frozen(kw_only=True)
+@attrs.frozen(eq=False, kw_only=True)
 class Schema:
     record: str
     """The kind of a row or of a JSON object that is one entry."""
@@ -38,6 +39,17 @@ class Schema:
     ordered: bool
     """Whether the order of the entries always counts."""
 
+    def read(self, role: str, text: str) -> Value:
+        """Read a cell or a JSON string. Short ones recur, down a column and on the other side of a comparison."""
+        return (_read if len(text) > _LONGEST_KEPT else _read_short)(self, role, text)
+
+
+def _read(schema: Schema, role: str, text: str) -> Value:
+    return schema.value(role, schema.prose.words(text))
+
+
+_read_short = lru_cache(maxsize=2048)(_read)
+
 
 def label_role(patterns: Mapping[str, str]) -> Callable[[str], str]:
     """Return a function that finds the first role whose pattern is in a label, read as lower-case words."""
@@ -45,7 +57,7 @@ def label_role(patterns: Mapping[str, str]) -> Callable[[str], str]:
 
     @lru_cache(maxsize=2048)
     def role(label: str) -> str:
-        text = squeeze(re.sub(r"(?<=[a-z])(?=[A-Z])|[_.*-]", " ", label[:80])).lower()
+        text = squeeze(re.sub(r"(?<=[a-z])(?=[A-Z])|[^\w#]|_", " ", label[:80])).lower()
         return next((name for name, pattern in compiled if pattern.search(text)), "")
 
     return role

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from functools import cache, partial
+from functools import partial
 from itertools import islice
 
-from docfidelity.core import FREE, VALUE, Difference, Node, Range, Source, Value, squeeze
+from docfidelity.core import FREE, VALUE, Difference, Line, Node, Range, Source, Value, squeeze
 from docfidelity.readers import data
 from docfidelity.readers.json import read_json
 from docfidelity.readers.listings.schema import Schema
@@ -20,6 +20,10 @@ _JSON = re.compile(r'\s*+(?:\[\s*+)?\{\s*+["}]')
 _MARKDOWN = re.compile(r"(?m)^#{1,6} \S|^ *\|? *:?-{3,}:? *\||\A---\n\w+:|^(?:[-*] )?\*\*\w[^*\n]*\*\*")
 _FRAMED = re.compile(r"(?m)^ *[-=]{2,} \w.* [-=]{2,} *$")
 _SCHEMA_ORG = re.compile(r"^https?://schema\.org/(?=\w)")
+_BAR = re.compile("[|│┃║]")
+_BARRED_CELL = re.compile(r"(?:^(?!\s*+[|│┃║])|[|│┃║](?!\s*+$))([^|│┃║]*+)")
+_SPACED_CELL = re.compile(r"(\S++(?: \S++)*+)")
+_BORDER = re.compile(r"[-=+|:\s─-╿]++")
 _MOST_TITLES = 8  # rows above a header
 
 
@@ -64,17 +68,41 @@ def read_csv(source: Source, schema: Schema) -> Node:
         Node("text", {VALUE: schema.prose.words(" | ".join(filter(str.strip, row.cells)))}, span=row.span)
         for row in above
     ]
-    read = cache(lambda role, text: schema.value(role, schema.prose.words(text)))
     entries = []
     for row in body:
         cells = zip(widened(names, len(row.cells)), row.cells, strict=False)
-        fields = {name: read(schema.role(name), cell) for name, cell in cells if cell.strip()}
+        fields = {name: schema.read(schema.role(name), cell) for name, cell in cells if cell.strip()}
         entries.append(Node(schema.record, fields, (), row.span, partial(table.field_spans, row, names)))
     if rows:
         titled = [] if at is None else [name for name, cell in zip(names, rows[at].cells, strict=True) if cell.strip()]
         header = None if at is None else _header(titled, rows[at].span)
         children.append(_table(names, header, entries, (rows[at or 0].start, rows[-1].end), schema))
     return Node("document", children=children, span=(0, len(source.text)), weight=0)
+
+
+def drawn_table(lines: Sequence[Line], at: int, schema: Schema) -> tuple[Node, int] | None:
+    """Return the table in plain text whose header is this line, and its end. Bars or wide gaps part its columns."""
+    head = lines[at]
+    pattern = _BARRED_CELL if _BAR.search(head.text) else _SPACED_CELL
+    titles = [cell[1].strip() for cell in pattern.finditer(head.text)]
+    if len(titles) < 3 or ":" in head.text or 2 * _known(titles, schema) <= len(titles):
+        return None
+    names, entries, end = column_names(titles), [], at + 1
+    for line in (lines[n] for n in range(at + 1, len(lines))):
+        if not line.text.strip() or _BORDER.fullmatch(line.text):
+            continue
+        if len(cells := list(pattern.finditer(line.text))) != len(names):
+            break
+        fields = {
+            name: schema.value(schema.role(name), schema.prose.words(cell[1], line.start + cell.start(1)))
+            for name, cell in zip(names, cells, strict=True)
+            if cell[1].strip()
+        }
+        spans = {name: (line.start + c.start(1), line.start + c.end(1)) for name, c in zip(names, cells, strict=True)}
+        entries.append(Node(schema.record, fields, (), line.span, spans))
+        end = line.number - head.number + at + 1
+    span = head.start, lines[end - 1].end
+    return (_table(names, _header(titles, head.span), entries, span, schema), end) if entries else None
 
 
 def table_of(block: Node, schema: Schema) -> Node:
@@ -182,4 +210,4 @@ def _scalar(value: Value, role: str, schema: Schema) -> Value:
     if type(value) is not str or not value.strip():
         return value
     text = _SCHEMA_ORG.sub("", value)
-    return text if "://" in text and " " not in text else schema.value(role, schema.prose.words(text))
+    return text if "://" in text and " " not in text else schema.read(role, text)

@@ -123,7 +123,7 @@ BUOY = """BUOY  7
         (BUOY, "0006317", "6317   ", "0.0006317", "0.6317000"),
         (BUOY, "BUOY  7", "BUOY 7", "BUOY  7", "BUOY 7"),
         ("MEAN_MOTION,NORAD_CAT_ID,LOT\n15.5,90001,007\n", "007", "7", "007", "7"),
-        ("<omm><MEAN_MOTION>15.5</MEAN_MOTION></omm>", "</omm>", "<SPARE/></omm>", None, ""),
+        ("<omm><MEAN_MOTION>15.5</MEAN_MOTION></omm>", "</omm>", "<ORIGINATOR/></omm>", None, ""),
     ],
 )
 def test_spaces_and_zeros_that_count(original, find, replace, before, after):

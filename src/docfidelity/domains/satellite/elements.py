@@ -25,7 +25,7 @@ _NAMES = {
 }
 _TEXT = frozenset({"name", "designator", "classification"})
 _STANDARD = """number epoch mean_motion eccentricity inclination node perigee mean_anomaly ephemeris_type set_number
-revolution bstar mean_motion_dot mean_motion_ddot semi_major_axis creation_date originator comment"""
+revolution bstar mean_motion_dot mean_motion_ddot semi_major_axis"""
 _KNOWN = _TEXT.union(_STANDARD.split())
 _ORDINAL = re.compile(r"([0-9]{4})-([0-9]{3})(T.*)")
 

@@ -21,6 +21,7 @@ _UNIT = re.compile(r"(?i)(?<=[\d.]) ?\[(deg|rev/day(?:\*\*[23])?|1/er)\]$")
 _USUAL_UNITS = {"inclination": "deg", "ra_of_asc_node": "deg", "arg_of_pericenter": "deg", "mean_anomaly": "deg"}
 _USUAL_UNITS |= {"mean_motion": "rev/day", "mean_motion_dot": "rev/day**2", "mean_motion_ddot": "rev/day**3"}
 _USUAL_UNITS |= {"bstar": "1/er"}
+_XSI = "{http://www.w3.org/2001/XMLSchema-instance}"
 _SECTIONS = frozenset(
     {"header", "body", "segment", "metadata", "data", "meanElements", "tleParameters", "spacecraftParameters"}
     | {"covarianceMatrix", "userDefinedParameters"}
@@ -103,7 +104,7 @@ def _flatten(converter: Converter, element: Element, pairs: _Pairs) -> Iterator[
     if attributes.get("units", "").lower() == _USUAL_UNITS.get(name.lower()):
         del attributes["units"]
     spans = xml.attribute_spans(element) if attributes else {}
-    pairs.extend((f"{name}.{key.rpartition('}')[2]}", value, spans[key]) for key, value in attributes.items())
+    pairs.extend((f"{name}.{key.removeprefix(_XSI)}", value, spans[key]) for key, value in attributes.items())
     if not section:
         pairs.append((name, text_of(element), xml.text_span(element)))
         return

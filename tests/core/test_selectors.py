@@ -34,3 +34,8 @@ def test_an_insertion_is_numbered():
 def test_a_malformed_selector_is_refused(selector):
     with pytest.raises(PolicyError, match="malformed at column"):
         Selector(selector)
+
+
+def test_a_child_named_like_a_field_has_a_path_of_its_own():
+    paths = parse('2026-01-01 commodity USD\n  name: "Dollar"\n', name="a.beancount").paths()
+    assert len(paths) == len(set(paths))

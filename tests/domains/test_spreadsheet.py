@@ -235,3 +235,8 @@ def test_skipping_untouched_rows_changes_no_result(seed, monkeypatch):
 def test_a_key_that_selects_an_untouched_row_too_is_not_used():
     text = "id,n\n" + "".join(f"{n},1\n" for n in range(1, 30)) + "7.0,5\n"
     assert kit.compare(text, text.replace("7.0,5", "7.0,6")).changes[0].path == "row[#30]/n"
+
+
+def test_a_column_of_dialling_codes_is_text():
+    codes = "country,code\nNorway,+47\nPeru,+51\n"
+    assert kit.compare(codes, codes.replace("+47", "47")).score < 1

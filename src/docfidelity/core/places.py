@@ -75,7 +75,8 @@ class Place:
         siblings = parent.siblings
         if key := siblings.unique_key(self.node, self.index):
             return quote_name(label) + key
-        return quote_name(label) + ("" if siblings.counts[label] == 1 else f"[#{self.ordinal}]")
+        alone = siblings.counts[label] == 1 and parent.node.fields.get(label) is None
+        return quote_name(label) + ("" if alone else f"[#{self.ordinal}]")
 
 
 class _Siblings:

@@ -76,6 +76,10 @@ class Node:
             return value
         return next((child.fields.get(VALUE) for child in self.children if child.label == name), None)
 
+    def of_kind(self, kind: str) -> list[Node]:
+        """Return the children of one kind."""
+        return [child for child in self.children if child.kind == kind]
+
     def field_spans(self) -> Mapping[str, Range]:
         return self.spans() if callable(self.spans) else self.spans or _NO_FIELDS
 

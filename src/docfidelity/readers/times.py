@@ -5,6 +5,8 @@ from __future__ import annotations
 import datetime
 import re
 
+from docfidelity.core import day
+
 _TIME = re.compile(
     r"(\d{4}-\d\d-\d\d)[Tt ](\d\d):(\d\d)(?::(\d\d)(?:[.,](\d+))?)? ?(?:([Zz])|([+-])(\d\d)(?::?([0-5]\d))?)?", re.ASCII
 )
@@ -27,16 +29,21 @@ class Instant(str):
         return self.zoned == other.zoned and self.removesuffix("Z") < other.removesuffix("Z")
 
 
+def is_compact_date(text: str) -> bool:
+    """Whether a text is a real date, written as 20240301."""
+    return len(text) == 8 and not isinstance(day(f"{text[:4]}-{text[4:6]}-{text[6:]}"), str)
+
+
 def instant(text: str) -> Instant | str:
     """Read a date with a time of day. Other text, such as a bare date, comes back unchanged as a plain `str`."""
     if not (found := _TIME.fullmatch(text)):
         return text
-    day, hour, minute, second, fraction, utc, sign, zone_hours, zone_minutes = found.groups("")
+    date, hour, minute, second, fraction, utc, sign, zone_hours, zone_minutes = found.groups("")
     second, fraction = second or "00", fraction.rstrip("0")
     end_of_day = (hour, minute, second, fraction) == ("24", "00", "00", "")
     if second > "60" or zone_hours > "23":
         return text
-    clock = f"{day}T{'00' if end_of_day else hour}:{minute}"
+    clock = f"{date}T{'00' if end_of_day else hour}:{minute}"
     try:
         moment = datetime.datetime.fromisoformat(clock)
         if sign or end_of_day:

@@ -13,16 +13,12 @@ def regroup(old: Node, new: Node) -> tuple[Node, Node]:
     was, now = (next((node for node in root.children if node.kind == "gpx"), None) for root in (old, new))
     if was is None or now is None:
         return old, new
-    pairs = zip(_of(was, "trk"), _of(now, "trk"), strict=False)
-    tracks = {b: _track(a, b) for a, b in pairs if len(_of(a, "trkseg")) != len(_of(b, "trkseg"))}
+    pairs = zip(was.of_kind("trk"), now.of_kind("trk"), strict=False)
+    tracks = {b: _track(a, b) for a, b in pairs if len(a.of_kind("trkseg")) != len(b.of_kind("trkseg"))}
     if not tracks:
         return old, new
     gpx = now.replace(children=[tracks.get(node, node) for node in now.children])
     return old, new.replace(children=[gpx if node is now else node for node in new.children])
-
-
-def _of(parent: Node, kind: str) -> list[Node]:
-    return [node for node in parent.children if node.kind == kind]
 
 
 def _step(a: Node, b: Node) -> Hashable:
@@ -30,7 +26,7 @@ def _step(a: Node, b: Node) -> Hashable:
 
 
 def _track(old: Node, new: Node) -> Node:
-    segments = [points for segment in _of(old, "trkseg") if (points := _of(segment, "trkpt"))]
+    segments = [points for segment in old.of_kind("trkseg") if (points := segment.of_kind("trkpt"))]
     inside = {_step(a, b) for points in segments for a, b in pairwise(points)}
     between = {_step(a[-1], b[0]) for a, b in pairwise(segments)}
     inside, between = inside - between, between - inside

@@ -8,9 +8,10 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Any
 
-from docfidelity.core import Breach, Node, day, show
+from docfidelity.core import Breach, Node, show
 from docfidelity.domains.hamradio.adi import UNENDED
 from docfidelity.domains.hamradio.fields import CONTACT, HEADER, Misdeclared
+from docfidelity.readers.times import is_compact_date
 
 _EDGES = """2190M .1357 .1378 630M .472 .479 560M .501 .504 160M 1.8 2 80M 3.5 4 60M 5.06 5.45 40M 7 7.3 30M 10.1 10.15
 20M 14 14.35 17M 18.068 18.168 15M 21 21.45 12M 24.89 24.99 10M 28 29.7 8M 40 45 6M 50 54 5M 54 69.9 4M 70 71 2M 144 148
@@ -34,10 +35,6 @@ def validate(root: Node) -> Iterator[Breach]:
 
 
 @lru_cache(maxsize=4096)
-def _is_date(text: str) -> bool:
-    return len(text) == 8 and not isinstance(day(f"{text[:4]}-{text[4:6]}-{text[6:]}"), str)
-
-
 def _faults(fields: Mapping[str, Any]) -> Iterator[tuple[str, str, str]]:
     for name, value in fields.items():
         if type(value) is Misdeclared:
@@ -46,7 +43,7 @@ def _faults(fields: Mapping[str, Any]) -> Iterator[tuple[str, str, str]]:
             yield "field-once", name, f"{name[:-2]} is given twice"
         elif name == UNENDED:
             yield "contact-ended", name, "no <EOR> ends the contact"
-        elif name.endswith(("date", "date_off")) and not name.startswith("app_") and not _is_date(value):
+        elif name.endswith(("date", "date_off")) and not name.startswith("app_") and not is_compact_date(value):
             yield "time-exists", name, f"{name} {value[:40]!r} is no date"
         elif name in ("time_on", "time_off") and not _TIME.fullmatch(value):
             yield "time-exists", name, f"{name} {value[:40]!r} is no time"

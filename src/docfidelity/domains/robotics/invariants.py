@@ -19,23 +19,19 @@ def robot_breaches(root: Node) -> Iterator[Breach]:
             yield Breach("mass-not-negative", f"the mass {show(value)} is negative", mass)
     for joint in root.walk("joint"):
         yield from _limits(joint)
-    for robot in _of(root, "robot"):
+    for robot in root.of_kind("robot"):
         for kind in ("link", "joint", "material", "transmission"):
-            yield from repeated(_of(robot, kind), "name", "unique-name")
+            yield from repeated(robot.of_kind(kind), "name", "unique-name")
         # A macro may make more links, and a file without any is a part of some other description.
         open_ended = any(node.kind.startswith(XACRO) and node.kind not in _MAKE_NOTHING for node in robot.children)
-        if not open_ended and _of(robot, "link"):
+        if not open_ended and robot.of_kind("link"):
             yield from _structure(robot)
-
-
-def _of(parent: Node, kind: str) -> list[Node]:
-    return [node for node in parent.children if node.kind == kind]
 
 
 def _limits(joint: Node) -> Iterator[Breach]:
     if joint.fields.get("type") not in ("revolute", "prismatic"):
         return
-    name, limits = show(joint.fields.get("name")), _of(joint, "limit")
+    name, limits = show(joint.fields.get("name")), joint.of_kind("limit")
     if not limits and not any(node.kind.startswith(XACRO) for node in joint.children):
         yield Breach("joint-limits", f"the joint {name} has no limit", joint)
     for limit in limits:
@@ -45,7 +41,9 @@ def _limits(joint: Node) -> Iterator[Breach]:
 
 
 def _structure(robot: Node) -> Iterator[Breach]:
-    links, joints = ({show(node.fields.get("name")): node for node in _of(robot, kind)} for kind in ("link", "joint"))
+    links, joints = (
+        {show(node.fields.get("name")): node for node in robot.of_kind(kind)} for kind in ("link", "joint")
+    )
     if any("$" in name for name in (*links, *joints)):
         return
     known = {"link": links.keys(), "joint": joints.keys(), "link or joint": links.keys() | joints.keys()}
@@ -64,17 +62,17 @@ def _references(robot: Node) -> Iterator[tuple[Node, str, str]]:
         if node.kind == "gazebo":
             yield node, "reference", "link or joint"
         elif node.kind in ("transmission", "ros2_control"):
-            yield from ((joint, "name", "joint") for joint in _of(node, "joint"))
+            yield from ((joint, "name", "joint") for joint in node.of_kind("joint"))
         elif node.kind == "joint":
             yield from ((end, "link", "link") for end in node.children if end.kind in ("parent", "child"))
-            yield from ((mimic, "joint", "joint") for mimic in _of(node, "mimic"))
+            yield from ((mimic, "joint", "joint") for mimic in node.of_kind("mimic"))
 
 
 def _tree(links: dict[str, Node], joints: dict[str, Node]) -> Iterator[Breach]:
     below: dict[str, list[str]] = {}
     held: set[str] = set()
     for name, joint in joints.items():
-        ends = [next((end.fields.get("link") for end in _of(joint, kind)), None) for kind in ("parent", "child")]
+        ends = [next((end.fields.get("link") for end in joint.of_kind(kind)), None) for kind in ("parent", "child")]
         parent, child = ends
         if parent is None or child is None:
             yield Breach("one-tree", f"the joint {name} lacks a parent or a child", joint)

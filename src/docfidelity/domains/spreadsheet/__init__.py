@@ -16,18 +16,15 @@ from docfidelity.domains.spreadsheet.cells import Formula
 from docfidelity.domains.spreadsheet.following import follow
 from docfidelity.domains.spreadsheet.grid import Grid, Plan, build, guess, weight
 from docfidelity.domains.spreadsheet.stretches import build_both
+from docfidelity.readers.archives import is_zip
 from docfidelity.readers.tables import SEPARATORS, Row, fit, read_table
 
 _FIGURE = re.compile(r"[-+(]?\d[\d.,:/-]*(?<![.,])\)?(?: ?[^\W\d]{1,3}\b)?|[%$¢-¥\u20a0-\u20bf°]|\([^()]{1,8}\)")
 _TRUTH = frozenset({"true", "false", "yes", "no", "y", "n"})
 
 
-def _is_zip(source: Source) -> bool:
-    return isinstance(source.content, bytes) and source.content.startswith(b"PK\x03\x04")
-
-
 def _read(source: Source) -> Node:
-    if _is_zip(source):
+    if is_zip(source):
         from docfidelity.domains.spreadsheet.workbook import read_workbook
 
         return read_workbook(source)
@@ -43,7 +40,7 @@ def _read(source: Source) -> Node:
 
 
 def _sniff(source: Source) -> float:
-    if _is_zip(source):
+    if is_zip(source):
         return 0.9 if b"xl/workbook.xml" in source.data else 0
     if source.binary or source.head.lstrip().startswith(("{", "[", "<", "|")):
         return 0

@@ -15,6 +15,7 @@ TEXT, POINT, COMMA = "text", ".", ","
 
 _CURRENCY = r"[A-Z]{0,2}[$¢-¥\u20a0-\u20bf]"
 _LEADING_ZERO = re.compile(r"\n *+-?0[0-9]++ *+$", re.MULTILINE)
+_DIALLING_CODES = re.compile(r"\n?(?:\+[1-9][0-9]{0,3}\n++){2,}")
 # Where one cell is a version or a section such as 1.2.3, 1.10 is not 1.1.
 _OUTLINE = re.compile(r"\nv?[0-9]{1,3}(?:\.[0-9]{1,2}){2,}$", re.MULTILINE)
 _PLAIN = re.compile(r"(?:-?(?:0|[1-9][0-9]*+)(?:\.[0-9]++)?\n)*+")
@@ -64,7 +65,7 @@ def is_numeric(text: str) -> bool:
 def evidence(cells: Iterable[str]) -> str | None:
     """Return how a column has to be read, or None where either decimal mark would do, as for 7 or 1,234."""
     text = "\n".join(set(cells))
-    if _LEADING_ZERO.search("\n" + text):
+    if _LEADING_ZERO.search("\n" + text) or _DIALLING_CODES.fullmatch(text + "\n"):
         return TEXT
     if not (re.search(r"\.[0-9]", text) or re.search(",[0-9]", text)):
         return None

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 
-from docfidelity.core import Breach, File, Node, day, show
+from docfidelity.core import Breach, File, Node, show
 from docfidelity.domains.transit.reference import TABLES, TARGETS, Clock
 from docfidelity.readers.geo import range_breaches
+from docfidelity.readers.times import is_compact_date
 
 _Tables = dict[str, list[Node]]
 
@@ -29,17 +30,13 @@ def validate(root: Node) -> Iterator[Breach]:
     for name, prefix in (("calendar", ""), ("feed_info", "feed_")):
         for row in tables.get(name, ()):
             start, end = (str(row.fields.get(f"{prefix}{side}_date", "")) for side in ("start", "end"))
-            if _is_date(start) and _is_date(end) and start > end:
+            if is_compact_date(start) and is_compact_date(end) and start > end:
                 yield Breach("dates-in-order", f"{name}: {start} is after {end}", row)
     for name in ("calendar", "calendar_dates"):
         for row in tables.get(name, ()):
             for column in ("start_date", "end_date", "date"):
-                if (text := row.fields.get(column)) and not _is_date(text):
+                if (text := row.fields.get(column)) and not is_compact_date(text):
                     yield Breach("value-readable", f"{name}: {text[:40]!r} is no date of the form 20310328", row)
-
-
-def _is_date(text: str) -> bool:
-    return len(text) == 8 and not isinstance(day(f"{text[:4]}-{text[4:6]}-{text[6:]}"), str)
 
 
 def _unique(name: str, rows: Sequence[Node]) -> Iterator[Breach]:

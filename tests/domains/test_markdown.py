@@ -34,6 +34,7 @@ def test_same(find, replace):
         ("one  \ntwo", "one\\\ntwo"),
         ("See https://a.org/x_y_z or ann@a.org.", "See <https://a.org/x_y_z> or <ann@a.org>."),
         ("[a][b]\n\n[b]: /c", "[a](/c)"),
+        ("[a][1] [b][2]\n\n[1]: /a\n[2]: /b", "[a][2] [b][1]\n\n[1]: /b\n[2]: /a"),
         ("a foo_bar", "a foo\\_bar"),
         ("a frying-pan, `b`.", "a frying-\npan,\n`b`."),
         ("*a* `b` [c](d) **e** `f`", "_a_ `b` [c](<d>) __e__ `f`"),

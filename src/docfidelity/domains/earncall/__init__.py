@@ -44,7 +44,7 @@ def _grade(found: Difference) -> Severity | None:
 
 def _review(differences: list[Difference]) -> list[Difference]:
     """Without its label a turn's words belong to whoever spoke before."""
-    folded = set()
+    folded: set[Difference] = set()
     for found, others in reflow.relabelled(differences):
         if found.node.kind == TURN:
             speaker = found.node.fields["speaker"]

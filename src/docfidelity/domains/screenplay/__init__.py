@@ -92,7 +92,7 @@ def _grade(found: Difference) -> Severity | None:
 
 def _review(differences: list[Difference]) -> list[Difference]:
     """An element of another type may have another parent too, as action retyped as dialogue has. That is one change."""
-    folded = set()
+    folded: set[Difference] = set()
     for found, others in reflow.relabelled(differences):
         old, new = (found, others[0]) if found.old.node else (others[0], found)
         folded.update(found.absorb(others, f"{old.node.kind} became {new.node.kind}", counted=False).parts)

@@ -26,9 +26,13 @@ def align(old: Node, new: Node) -> tuple[Node, Node]:
 
 
 def _shared_definitions(*roots: Node) -> list[Node]:
-    """Drop the definitions that only one side has and uses: their links hold their targets, as inline links do."""
-    old, new = ({node.fields["label"] for node in root.children if node.kind == "definition"} for root in roots)
-    lone = old ^ new
+    """Drop the used definitions that one side lacks or gives another label. Their links hold their targets anyway."""
+    old, new = ({node.get("label"): node for node in root.children if node.kind == "definition"} for root in roots)
+    lone = old.keys() ^ new.keys()
+    if changed := [label for label in old.keys() & new.keys() if old[label].fields != new[label].fields]:
+        fields = (value for node in roots[1].walk() for value in node.fields.values() if isinstance(value, Words))
+        links = {item.address for words in fields for item in map(bare, words.items) if isinstance(item, Link)}
+        lone.update(label for label in changed if (old[label].get("target"), old[label].get("title") or "") in links)
     return [
         root.replace(children=[node for node in root.children if node.meta != USED or node.fields["label"] not in lone])
         for root in roots

@@ -38,6 +38,13 @@ class Link(Atom):
     """The target of a link, or an image. `definition` is where a reference's target is written."""
 
     definition: Range | None = None
+    address = ("", "")  # the target and the title
+
+
+def _link(kind: str, text: str, target: str, title: str = "") -> Link:
+    link = Link(kind, f'{text}({target} "{title}")' if title else f"{text}({target})")
+    link.address = target, title
+    return link
 
 
 class Inlines:
@@ -58,7 +65,7 @@ class Inlines:
         if type(places) is range and not _MARKUP.search(content) and not (self.breaks and "\n" in content):
             return self.prose.words(content, places.start)
         shown = _Shown(content, places, self)
-        if not (self.breaks or "  \n" in content or _NOT_PLAIN.search(_PIECE.sub("-", content))):
+        if not (("\n" if self.breaks else "  \n") in content or _NOT_PLAIN.search(_PIECE.sub("-", content))):
             shown.take_simple()
             return shown.words()
         parser = inline_parser()
@@ -138,7 +145,7 @@ class _Shown:
             if found["mark"]:
                 self._ends[-1] = self._at = end
             else:
-                self._atom(Link("target", f"({found['target']})"), self._at, end)
+                self._atom(_link("target", "", found["target"]), self._at, end)
         self._verbatim(content[self._at :])
 
     def _element(self, token: Token, start: int, end: int) -> None:
@@ -179,7 +186,7 @@ class _Shown:
 
     def _target(self, token: Token, kind: str, text: str, start: int, end: int) -> Link:
         target, title = str(token.attrs.get("href", token.attrs.get("src"))), squeeze(str(token.attrs.get("title", "")))
-        link = Link(kind, f'{text}({target} "{title}")' if title else f"{text}({target})")
+        link = _link(kind, text, target, title)
         if label := token.meta.get("label"):
             self._inlines.used.add(label)
             link.definition = self._inlines.references[label]["span"]

@@ -17,6 +17,7 @@ _FORMULA = re.compile(r"\$\$[^$]{1,4000}+\$\$|\$(?=\S)[^$`]{1,1000}+(?<=[^\s\\])
 _TEX = re.compile(r"^\$\$|\\[A-Za-z{}\\,;!|]|[\^=]|\b[A-Za-z]_|\b[a-z]'*\(")
 _OWN_ADDRESS = re.compile(r"\[(https?://[^\s\[\]()]++)\]\(\1\)")
 _DISPLAY = re.compile(r"\$\$[ \t]*+\n(?:[ \t]*+[^\s$].*+\n){1,200}+[ \t]*+\$\$[ \t]*+(?=\n)")
+_BULLET = re.compile(r"[-*+] \w")
 _ADMONITION = re.compile(r"""(?:!!!|\?\?\?\+?)[ \t]++\w|===[!+]{0,2}[ \t]++["']""")
 
 
@@ -37,7 +38,23 @@ def block_parser(depth: int) -> MarkdownIt:
     parser.block.ruler.before("reference", "footnote_def", footnote_def, {"alt": ["paragraph", "reference"]})
     parser.block.ruler.before("fence", "display", _display, {"alt": ["paragraph", "reference", "blockquote"]})
     parser.block.ruler.before("fence", "admonition", _admonition)
+    parser.block.ruler.after("code", "plain", _plain)
     return parser
+
+
+def _plain(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """Read a paragraph whose lines all start with a letter, without asking a dozen rules about each of them."""
+    last = line
+    while last < state.lineMax and (start := state.bMarks[last] + state.tShift[last]) < state.eMarks[last]:
+        if not state.src[start].isalpha():
+            if last > line and 0 <= state.sCount[last] == state.listIndent and _BULLET.match(state.src, start):
+                break
+            return False
+        last += 1
+    state.line = last
+    _push_text(state, "paragraph", state.getLines(line, last, state.blkIndent, False).strip(), [line, last])
+    state.push("paragraph_close", "", -1)
+    return True
 
 
 def _display(state: StateBlock, line: int, end: int, silent: bool) -> bool:

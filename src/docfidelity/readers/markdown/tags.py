@@ -10,7 +10,8 @@ from docfidelity.core import squeeze
 from docfidelity.readers.words import Atom
 
 _MARKUP = re.compile(
-    r"""<!--(?:[^-<]++|-(?!->)|<(?!!--))*+-->|</?[A-Za-z](?:[^<>"']++|"[^"]{0,4000}+"|'[^']{0,4000}+')*+>|&#?\w{1,32};"""
+    r"""<!--(?:[^-<]++|-(?!->)|<(?!!--))*+-->|</?[A-Za-z](?:[^<>"']++|"[^"]{0,4000}+"|'[^']{0,4000}+'){0,400}+>"""
+    r"|&#?\w{1,32};"
 )
 _PART = re.compile(r""""[^"]*+"|'[^']*+'|=|[^\s="']++|\S""")
 _VOID = frozenset({"area", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr"})

@@ -19,7 +19,10 @@ def cues(*rows):
         (SRT, "18:40.\n\n", "18:40. \n \n\n"),
         (SRT, "18:40.\n\n", "18:40.\n"),
         (SRT, "you sleep\n", "you sleep  \n"),
+        (SRT, "\n\n2\n", "\n\n\ufeff2\n"),
+        (SRT, "\n\n2\n", "\n\n2\n\n"),
         (VTT, "00:01.000", "00:00:01.000"),
+        (VTT, "00:01.000", "00:00.1000"),
         (VTT, "align:start size:50%", "size:50%  align:start"),
         (VTT, "day 9.", "day 9.</v>"),
         (VTT, "&amp;", "&"),
@@ -72,6 +75,19 @@ def test_a_shift_onto_the_next_cues_time_is_one_change():
     assert [c.message for c in kit.compare(cues(*rows), cues(*later)).changes] == ["7 cues are shown 2.000 s later"]
     del later[3]
     assert [c.kind for c in kit.compare(cues(*rows), cues(*later)).changes] == ["modified", "deleted"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (cues((0, "Open\n10:30 -> 11:00")), cues((0, "Open\n10:30 -> 11:30"))),
+        (cues((0, "Hi")), cues((0, "Hi\u00a0"))),
+        ("WEBVTT\n\n00:01.000 --> 00:02.000\n&#38;lt;", "WEBVTT\n\n00:01.000 --> 00:02.000\n&lt;"),
+        ("[Script Info]\nTitle: 007", "[Script Info]\nTitle: 7"),
+    ],
+)
+def test_small_differences_count(old, new):
+    assert [change.kind for change in kit.compare(old, new).changes] == ["modified"]
 
 
 def test_a_translation_changes_only_texts():

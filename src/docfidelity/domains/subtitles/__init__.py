@@ -16,7 +16,7 @@ from docfidelity.domains.subtitles import blocks, substation, timing
 
 _WEBVTT = re.compile(r"\s*WEBVTT(?![^ \t\n])")
 _SUBSTATION = re.compile(r"^\[(?:script info|v4\+? styles|events)\][ \t]*$", re.IGNORECASE | re.MULTILINE)
-_SUBRIP = re.compile(r"\s*(?:\d+\s+)?\d+:\d\d:\d\d[,.]\d+ *--> *\d+:\d\d")
+_SUBRIP = re.compile(r"\s*(?:\d+\s+)?\d+:\d\d:\d\d(?:[,.:]\d+)? *--> *\d+:\d\d")
 
 
 def _read(source: Source) -> Node:

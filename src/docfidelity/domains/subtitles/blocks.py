@@ -11,15 +11,20 @@ from typing import Any
 from docfidelity.core import VALUE, Node, Range, Source, comment, invalid, opaque, squeeze
 from docfidelity.domains.subtitles.timing import MISSING, clock
 
-_TIME = r"-?(?:\d{1,6}:)?\d\d?:\d\d?(?:[,.]\d{0,3}|:\d{3})?"
+_TIME = r"-?(?:\d{1,6}:)?\d\d?:\d\d?(?:[,.](?:1000|\d{0,3})|:\d{3})?"
 _TIMES = rf"[ \t]*(?P<start>{_TIME})[ \t]*-->[ \t]*(?P<end>{_TIME})(?:[ \t]+(?P<settings>\S.*)?)?$"
-_SUBRIP_HEAD = re.compile(rf"^(?:[ \t]*(?P<counter>\d{{1,12}})[ \t]*\n)?{_TIMES}", re.MULTILINE | re.ASCII)
-_WEBVTT_HEAD = re.compile(rf"^(?:(?<=\n\n)(?P<counter>(?!.*-->).+)\n)?{_TIMES}", re.MULTILINE | re.ASCII)
-_BAD_TIMES = r"[ \t]*[\d?-]\S{0,5}:\S{1,16}[ \t]*(?:[-–—=]{1,3} ?>|→).*"
+# Joined files keep their byte order marks. A blank line may follow a counter only if one goes before it too.
+_COUNTER = r"(?:(?<!.\n)(?=\d+\n\n)|(?!.*\n\n))\ufeff?[ \t]*+(?P<counter>\d{1,12})[ \t]*\n\n?"
+_IDENTIFIER = r"(?:(?<=\n\n)|(?<=\n[ \t]\n))(?P<counter>(?!.*-->).+)\n"
+_SUBRIP_HEAD = re.compile(rf"^(?:{_COUNTER})?{_TIMES}", re.MULTILINE | re.ASCII)
+_WEBVTT_HEAD = re.compile(rf"^(?:{_IDENTIFIER})?{_TIMES}", re.MULTILINE | re.ASCII)
+_ARROW = r"[ \t]*(?:[-–—=]{1,3} ?>|→).*"
+# Hours and minutes alone, as in "10:30 -> 11:00", may be a cue's text.
+_BAD_TIMES = rf"[ \t]*[\d?-]\S{{0,5}}:\S{{1,4}}[:,.]\S{{0,12}}{_ARROW}"
 # What ends a cue's text early: a cue whose times are broken, or a counter that has lost them.
 _SUBRIP_STRAY = re.compile(rf"\n(?:\d+[ \t]*\n)?({_BAD_TIMES})|\n[ \t]*\n\d+[ \t]*$", re.MULTILINE)
-_WEBVTT_STRAY = re.compile(rf"\n\n|\n{_BAD_TIMES}")
-_BROKEN = re.compile(rf"^{_BAD_TIMES}", re.MULTILINE)
+_WEBVTT_STRAY = re.compile(rf"\n\n|\n[ \t]+\n(?=NOTE\s)|\n{_BAD_TIMES}")
+_BROKEN = re.compile(rf"^[ \t]*[\d?-]\S{{0,5}}:\S{{1,16}}{_ARROW}", re.MULTILINE)
 _PARAGRAPH = re.compile(r"\S.*(?:\n.*\S.*)*")
 _KEYWORD = re.compile(r"(?:WEBVTT|NOTE|STYLE|REGION)(?!\S)")
 _VOICE = re.compile(r"<v[ \t]+([^>\n]+)>")
@@ -61,10 +66,10 @@ def _blocks(source: Source, heads: re.Pattern[str], stray: re.Pattern[str]) -> l
     for head, limit in zip(found, starts[1:], strict=True):
         counter, start, end, settings = head.groups()
         at = head.end()
-        body = text[at:limit].rstrip()
+        body = text[at:limit].rstrip(" \t\n")
         rest = stray.search(body) if ">" in body or "\n\n" in body or " \n" in body else None
         if rest:
-            body = body[: rest.start()].rstrip()
+            body = body[: rest.start()].rstrip(" \t\n")
         stop = at + len(body)
         if " \n" in body or "\t\n" in body:
             body = "\n".join(line.rstrip(" \t") for line in body.split("\n"))
@@ -106,8 +111,16 @@ def _read_markup(cue: Node, identifier: str | None) -> None:
     if voice := _voice(text):
         fields["voice"], text = squeeze(voice[1]), text[voice.end() :]
     text = text.removesuffix("</v>") if "<v" in fields["text"] else text
-    fields["text"] = _ENTITY.sub(lambda entity: html.unescape(entity[0]).replace("<", "&lt;"), text)
+    fields["text"] = _ENTITY.sub(_character, text)
     cue.fields = {**fields, "id": identifier} if identifier else fields
+
+
+def _character(entity: re.Match[str]) -> str:
+    """Write out a reference, unless its character would then start a tag or another reference."""
+    character = html.unescape(entity[0])
+    if character == "&" and not entity.string[entity.end() : entity.end() + 1].isspace():
+        return "&amp;"
+    return character.replace("<", "&lt;")
 
 
 def _other_blocks(text: str, start: int, end: int, webvtt: bool) -> Iterator[Node]:

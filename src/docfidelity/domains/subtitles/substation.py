@@ -19,6 +19,7 @@ _COLUMNS = {
 }
 _TIME = re.compile(r"-?\d{1,6}:\d\d?:\d\d?(?:\.\d{1,3})?", re.ASCII)
 _HEX = re.compile(r"&H([0-9A-F]{1,8})&?", re.IGNORECASE)
+_MEASURE = re.compile("playres|layoutres|playdepth|wrapstyle|timer")
 _OVERRIDE = re.compile(r"\{[^{}]*\}")
 
 
@@ -55,7 +56,7 @@ def read(source: Source) -> list[Node]:
         elif text.startswith((";", "!:")):
             nodes.append(comment(text.lstrip(";!:"), line.span))
         elif colon and title in ("script info", ""):
-            fields = {"name": squeeze(label), VALUE: _value(rest.strip())}
+            fields = {"name": squeeze(label), VALUE: _value(rest.strip()) if _MEASURE.match(word) else rest.strip()}
             nodes.append(Node("info", fields, span=line.span, key="name", weight=0.1, lane=("info", word)))
         else:
             nodes.append(Node("line", {VALUE: text}, span=line.span))
@@ -73,7 +74,9 @@ def _event(line: Line, word: str, columns: list[str]) -> Node:
             return invalid(f"an event's {name} must read like 0:01:02.50", line.span)
         fields[name] = clock(fields[name], fraction=True)
     if "&" in fields["text"]:
-        fields["text"] = _OVERRIDE.sub(lambda tags: _HEX.sub(lambda code: code[0].upper(), tags[0]), fields["text"])
+        fields["text"] = _OVERRIDE.sub(
+            lambda tags: _HEX.sub(lambda code: f"&H{code[1].upper().lstrip('0'):0>6}&", tags[0]), fields["text"]
+        )
     fields["type"] = word.title()
     node = Node("cue", fields, span=line.span, spans=partial(_spans, line, columns), key="start")
     if word == "comment":

@@ -19,6 +19,9 @@ def clock(text: str, *, fraction: bool = False) -> str:
     assert found is not None
     sign, hours, minutes, seconds, *rest = found.groups("")
     part = "".join(rest)
+    if len(part) > 3:  # tools that round up write 00:00:01,1000
+        total = ((int(hours or 0) * 60 + int(minutes)) * 60 + int(seconds)) * 1000 + int(part)
+        return f"{sign}{total // 3_600_000:02}:{total // 60_000 % 60:02}:{total // 1000 % 60:02},{total % 1000:03}"
     return f"{sign}{int(hours or 0):02}:{minutes:0>2}:{seconds:0>2},{part.ljust(3, '0') if fraction else part.zfill(3)}"
 
 

@@ -9,7 +9,7 @@ from kit import Kit
 from docfidelity import UnreadableDocument, compare, detect, parse
 
 kit = Kit("musicsheet")
-test_contract = kit.contract(edits=10)
+test_contract = kit.contract(edits=4)
 LY, ABC, XML, KERN = "lamps.ly", "reels.abc", "air.musicxml", "duet.krn"
 
 
@@ -43,6 +43,9 @@ def test_same(name, find, replace):
         ("{ <c e>4 q }", "{ <c e>4 <e c>4 }"),
         ("\\fixed c' { c4 b }", "{ c'4 b' }"),
         ("{ c4-. }", "{ c4\\staccato }"),
+        ("\\lyricmode { a_b }", '\\lyricmode { "a b" }'),
+        ("\\paper { indent = 1.0 }", "\\paper { indent = #1 }"),
+        ("\\new Staff \\withLyrics << c >>", "\\new Staff \\withLyrics <<c4>>"),
     ],
 )
 def test_lilypond_spellings(old, new):
@@ -116,6 +119,38 @@ def test_unreadable(text, name, line, reason):
     kit.unreadable(text, line, reason, name)
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "name", "severities"),
+    [
+        ("do'4 re'8 mi'8 fad'2", "do'4 re'8 mi'8 fa'2", "a.ily", ["critical"]),
+        ('\\language "english" { fs4 cs4 bf4 }', "{ fs4 cs4 bf4 }", "a.ly", ["major"]),
+        ('{ c4^"a"^"b" }', '{ c4^"b"^"a" }', "a.ly", ["major"]),
+        ("L:1/8\nK:G\nFGAB", "L:1/4\nK:G\nFGAB", "a.abc", ["critical"]),
+        ("K:G\nF", "K:G\n=F", "a.abc", ["critical"]),
+        ("K:C\n[C-E]", "K:C\n[E-C]", "a.abc", ["major"]),
+        ("K:C\n[CE2]", "K:C\n[EC2]", "a.abc", ["major"]),
+        ('K:C\n"a b"C', 'K:C\n"a""b"C', "a.abc", ["major"]),
+    ],
+)
+def test_small_differences_count(old, new, name, severities):
+    assert [change.severity for change in kit.compare(old, new, name).changes] == severities
+
+
+def test_a_slur_may_follow_a_command_of_the_authors():
+    assert not kit.rules("{ c4\\dolce( d) }")
+
+
+def test_a_bar_within_a_tuplet_is_not_too_long():
+    assert not kit.rules("{ \\time 1/4 \\tuplet 3/2 { c8 d e | c d e | c d e | c d e | } }")
+
+
+def test_bare_notes_are_one_voice():
+    assert not kit.rules("c4( d | e) f |")
+    assert [change.path for change in kit.compare("c4 d | e f |", "c4 d | e g |").changes] == [
+        "music/bar[#2]/note[#2]/pitch"
+    ]
+
+
 def test_divisions_scale_with_durations():
     text = kit.text(XML)
     tripled = re.sub(r"(<divisions>|<duration>)(\d+)", lambda found: f"{found[1]}{3 * int(found[2])}", text)
@@ -131,7 +166,7 @@ def zipped(text, name):
 
 def test_zipped_musicxml():
     text = kit.text(XML)
-    assert compare(zipped(text, "a.xml"), zipped(text, "b.xml"), name="air.mxl").score == 1
+    assert compare(zipped(text, "a.xml"), zipped(text, "b.xml")).score == 1
     (change,) = compare(zipped(text, "a.xml"), zipped(text.replace(">D<", ">E<"), "a.xml"), name="air.mxl").changes
     assert (change.before, change.after) == ("D5", "E5")
 

@@ -47,7 +47,7 @@ def _sniff(source: Source) -> float:
     if midi.is_midi(source):
         return 1
     if source.binary:
-        return 0.9 * (is_zip(source) and b"vnd.recordare.musicxml" in source.data[:200])
+        return 0.9 * musicxml.is_zipped(source)
     head = source.head
     if root_name(source) in musicxml.ROOTS or (_HUMDRUM.match(head) and "**kern" in head):
         return 0.95
@@ -78,17 +78,30 @@ def _grade(found: Difference) -> Severity | None:
     return musicxml.grade(found)
 
 
+def _review(differences: list[Difference]) -> list[Difference]:
+    """Tell a pitch and the accidental that was written for it as one change."""
+    pitches = {found.node: found for found in differences if found.field == "pitch"}
+    kept = []
+    for found in differences:
+        if found.field == "accidental" and found.node in pitches:
+            pitches[found.node].absorb([found], counted=False)
+        else:
+            kept.append(found)
+    return kept
+
+
 DOMAIN = Format(
     "musicsheet",
     _read,
     critical={"note.pitch", "transpose.*", "relative.anchor", "fixed.anchor"},
-    major={"rest", "syllable", "text", "token", "lyrics"},
+    major={"rest", "syllable", "text", "token", "lyrics", "marks"},
     minor={
         *_ENGRAVING,
         *(f"{kind}.*" for kind in _ENGRAVING),
         *("note.beam", "note.fingering", "note.accidental", "note.velocity", "note.release", "context.by"),
     },
     grade=_grade,
+    review=_review,
     align=_align,
     sniff=_sniff,
     validate=_validate,

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
+from itertools import chain
 from typing import Any
 
 import attrs
 
-from docfidelity.core import FREE, VALUE, Line, Node, Severity, Source, Tokens, comment, squeeze
-from docfidelity.domains.musicsheet.events import STEPS, VOICED, Event, Item, Voice, as_node, pitch_name
+from docfidelity.core import FREE, VALUE, Line, Node, Packed, Severity, Source, Tokens, comment, squeeze
+from docfidelity.domains.musicsheet import checks
+from docfidelity.domains.musicsheet.events import STEPS, VOICED, Event, Item, Voice, as_node, containers, pitch_name
 
 _FIELD = re.compile(r"([A-Za-z+]):(?![|:])\s*")
 _COMMENT = re.compile(r"(?<!\\)%(.*)")
@@ -50,9 +52,11 @@ _SHORTHANDS = {
 _DYNAMIC = re.compile(r"[pf]+|m[pf]|sfz|[<>][()]|(?:crescendo|diminuendo)[()]")
 _NAMES = {"T": "title", "C": "composer", "K": "key", "M": "metre", "L": "unit", "Q": "tempo", "V": "voice"}
 _SYLLABLE = re.compile(r"(?:\\.|[^\s_*|-])+|\S")
+_CROTCHET = Fraction(1, 4)
+_WORD = re.compile(r"\S+")
 
-# For a note as written in some state: its event, and the accidentals, factor and beam that it leaves for the next.
-_Known = dict[Hashable, tuple[Event, tuple[tuple[int, int], ...], Fraction | int, bool]]
+# For a note as written in some state: its event, and the accidentals, broken rhythm and beam that it leaves.
+_Known = dict[Hashable, tuple[Event, tuple[tuple[int, int], ...], str | None, bool]]
 
 
 @attrs.define
@@ -63,8 +67,8 @@ class _State:
     unit: Fraction | None = None
     metre: Fraction | None = None
     accidentals: tuple[tuple[int, int], ...] = ()
-    factor: Fraction | int = 1
-    """What a broken rhythm leaves for the next note."""
+    broken: str | None = None
+    """The signs of a broken rhythm that the next note completes."""
     tuplet: tuple[int, float] = (0, 1.0)
     grace: bool = False
     beamable: bool = False
@@ -74,10 +78,10 @@ def read(source: Source) -> Node:
     nodes: list[Node] = []
     known: _Known = {}
     defaults, tune = _Tune(_State(), known), None
-    for line in (*source.lines(), Line("", len(source.text), 0)):
+    for line in chain(source.lines(), [Line("", len(source.text), 0)]):
         opens = line.text.startswith("X:")
         if tune and (opens or not line.text.strip()):
-            nodes.append(tune.node())
+            nodes.append(_packed(tune.node(), source, defaults.state))
             tune = None
         if opens or (not tune and line.text.startswith("K:")):
             tune = _Tune(attrs.evolve(defaults.state), known)
@@ -92,6 +96,24 @@ def read(source: Source) -> Node:
     if nodes and not any(node.kind == "tune" for node in nodes):
         raise source.error("no tune found: an ABC tune starts with X: and has a K: line", 0)
     return Node("document", children=nodes, span=(0, len(source.text)), weight=0, meta=VOICED)
+
+
+def _packed(tune: Node, source: Source, state: _State) -> Node:
+    """Keep only what is known about a tune. A book holds thousands, so one is read again if it differs."""
+    start, end = tune.span or (0, 0)
+    content = source.text[start:end], state.key, state.unit, state.metre
+    total = sum(node.total if type(node) is Packed else node.weight for node in containers(tune))
+    unpack = partial(_content, source, start, end, attrs.evolve(state))
+    node = Packed("tune", content, total, unpack, fields=tune.fields, span=tune.span, key="number", weight=0)
+    node.meta = [attrs.evolve(found, node=node, span=found.span or found.node.span) for found in checks.of_tune(tune)]
+    return node
+
+
+def _content(source: Source, start: int, end: int, state: _State) -> Sequence[Node]:
+    tune = _Tune(attrs.evolve(state), {})
+    for line in re.compile(".+").finditer(source.text, start, end):
+        tune.add(Line(line[0], line.start(), 0))
+    return tune.node().children
 
 
 class _Tune:
@@ -133,7 +155,7 @@ class _Tune:
     def _field(self, letter: str, text: str, start: int, end: int) -> Node:
         state, value, at = self.state, squeeze(text), end - len(text)
         if letter in "wW":
-            words = list(_SYLLABLE.finditer(text))
+            words = list((_SYLLABLE if letter == "w" else _WORD).finditer(text))
             tokens = Tokens((word[0] for word in words), [(at + word.start(), at + word.end()) for word in words])
             return Node("lyrics", {VALUE: tokens}, span=(start, end))
         if letter == "K":
@@ -156,7 +178,7 @@ class _Tune:
         self.state.beamable = False
         for found in _TOKEN.finditer(text):
             state, at = self.state, start + found.end("gap")
-            written = found[0][len(found["gap"]) :]
+            written = text[at - start : found.end()]
             item: Item
             if found["event"]:
                 item = self._event(found, state), at
@@ -181,17 +203,18 @@ class _Tune:
 
     def _event(self, found: re.Match[str], state: _State) -> Event:
         # The default unit is fixed by the first metre, and later ones leave it alone.
-        state.unit = state.unit or Fraction(1, 16 if state.metre and state.metre < Fraction(3, 4) else 8)
+        if state.unit is None:
+            state.unit = Fraction(1, 16 if state.metre and state.metre < Fraction(3, 4) else 8)
         beamed = state.beamable and not found["gap"].strip("`")
-        scale = 0 if state.grace else state.tuplet[1] if state.tuplet[0] else 1
-        state.tuplet = max(state.tuplet[0] - (not state.grace), 0), state.tuplet[1]
-        unit = state.unit if state.factor == 1 else state.unit * state.factor
-        key = found["event"], state.key, state.accidentals, unit.numerator, unit.denominator, beamed, scale
-        if key not in self.known:
-            event = _note(found, state, unit, beamed, scale)
-            short = event.kind == "note" and event.fields["duration"] < Fraction(1, 4)
-            self.known[key] = event, state.accidentals, _broken(found["broken"])[1], short
-        event, state.accidentals, state.factor, state.beamable = self.known[key]
+        scale: float = not state.grace
+        if scale and state.tuplet[0]:
+            scale, state.tuplet = state.tuplet[1], (state.tuplet[0] - 1, state.tuplet[1])
+        key = found["event"], state.key, state.accidentals, state.unit.as_integer_ratio(), state.broken, beamed, scale
+        if not (known := self.known.get(key)):
+            event = _note(found, state, state.unit * _broken(state.broken)[1], beamed, scale)
+            short = event.kind == "note" and event.fields["duration"] < _CROTCHET
+            known = self.known[key] = event, state.accidentals, found["broken"], short
+        event, state.accidentals, state.broken, state.beamable = known
         return event
 
 
@@ -205,7 +228,7 @@ def _note(found: re.Match[str], state: _State, unit: Fraction, beamed: bool, sca
     lengths = []
     for sign, letter, octave, length, other in _MEMBER.findall(head if head not in "zxZX" else ""):
         if other:
-            marks.setdefault("members", []).append(f"{len(pitches)}{other}")
+            marks.setdefault("members", []).append(f"{pitches[-1][2] if pitches else ''}{other}")
             continue
         step, accidentals = STEPS.index(letter.upper()), dict(state.accidentals)
         if sign:
@@ -220,12 +243,13 @@ def _note(found: re.Match[str], state: _State, unit: Fraction, beamed: bool, sca
         mark = mark[1:-1] if len(mark) > 1 else _SHORTHANDS.get(mark, mark)
         marks.setdefault("dynamic" if name == "ornament" and _DYNAMIC.fullmatch(mark) else name, []).append(mark)
     length = _length(found["duration"]) * (lengths[0] if lengths else 1) * _broken(found["broken"])[0]
-    fields: dict[str, Any] = {name: " ".join(items) for name, items in marks.items()}
+    fields: dict[str, Any] = {name: ('" "' if name == "chord" else " ").join(items) for name, items in marks.items()}
     fields["duration"] = length if head in "ZX" else length * unit
     if pitches:
         fields["pitch"] = " ".join(pitch[2] for pitch in sorted(pitches))
-        fields["lengths"] = tuple(n / lengths[0] for n in lengths) if len(set(lengths)) > 1 and lengths[0] else None
-        fields["beam"] = "joined" if beamed and fields["duration"] < Fraction(1, 4) else None
+        if len(lengths) > 1 and len(set(lengths)) > 1:
+            fields["lengths"] = tuple(length for _, length in sorted(zip(pitches, lengths, strict=True)))
+        fields["beam"] = "joined" if beamed and fields["duration"] < _CROTCHET else None
     else:
         fields["shown"] = {"z": None, "x": "invisible", "Z": "whole bar"}.get(head, head)
     time = None if head in "ZX" else float(fields["duration"]) * scale
@@ -239,6 +263,7 @@ def _mark(kind: str, written: str) -> Event:
     return Event(kind, {VALUE: value}, written, {VALUE: (0, len(written))}, None if written == "&" else 0)
 
 
+@lru_cache(maxsize=256)
 def _length(text: str) -> Fraction:
     top, *divisors = text.split("/")
     length = Fraction(int(top or 1))

@@ -17,14 +17,22 @@ _BUILT_IN = re.compile(
 )
 
 
+def of_tune(tune: Node) -> Iterator[Breach]:
+    yield from _bar_lengths(tune, None)
+    yield from _unclosed(tune)
+
+
 def breaches(root: Node) -> Iterator[Breach]:
+    if tunes := [node for node in root.children if node.kind == "tune"]:
+        yield from (breach for tune in tunes for breach in tune.meta)
+        return
     settings = [event for event, _ in leaves([root]) if event.kind in ("time", "include")]
     metres = {event.fields[VALUE] for event in settings if event.kind == "time"}
     # A metre that is set once, often in a variable of its own, holds for every voice.
     only = re.fullmatch(r"(\d+)/(\d+)", metres.pop()) if len(metres) == 1 else None
     for part in root.children:
         for voice in containers(part):
-            if voice.kind != "bar" and voice.children:
+            if voice.kind not in ("bar", "tuplet", "scaled") and voice.children:
                 yield from _bar_lengths(voice, int(only[1]) / int(only[2]) if only else None)
         yield from _unclosed(part)
     if not any(event.kind == "include" for event in settings):
@@ -51,14 +59,13 @@ def _bar_lengths(voice: Node, usual: float | None) -> Iterator[Breach]:
 
 
 def _unclosed(part: Node) -> Iterator[Breach]:
-    marked = [(event, at) for event, at in leaves([part]) if event.fields.get("slur") or event.fields.get("beam")]
-    if part.kind == "tune":
-        marked = [(event, at) for event, at in leaves([part]) if event.fields.get("slur") or event.kind == "token"]
+    events = leaves([part])
+    written = {event: marks for event in {event for event, _ in events} if (marks := _marks(event))}
+    marked = [(written[event], (at, at + len(event.written))) for event, at in events if event in written]
     for name, (opener, closer) in _PAIRS.items():
         opened: list[Range] = []
         strays: list[Range] = []
-        for event, at in marked:
-            marks, span = _marks(event), (at, at + len(event.written))
+        for marks, span in marked:
             opened += [span] * marks.count(opener)
             for _ in range(marks.count(closer)):
                 if opened:
@@ -73,7 +80,8 @@ def _unclosed(part: Node) -> Iterator[Breach]:
 def _marks(event: Event) -> list[str]:
     if event.kind == "token":
         return [event.written] if event.written in "()" else []
-    return [mark.lstrip("^_") for name in ("slur", "beam") for mark in (event.fields.get(name) or "").split()]
+    marks = f"{event.fields.get('slur') or ''} {event.fields.get('beam') or ''}".split()
+    return [mark.lstrip("^_") for mark in marks if mark != "joined"]
 
 
 def _undefined(root: Node) -> Iterator[Breach]:

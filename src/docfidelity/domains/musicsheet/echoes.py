@@ -11,9 +11,9 @@ from collections.abc import Hashable, Iterator, Sequence
 
 import attrs
 
-from docfidelity.core import Node
+from docfidelity.core import Node, Packed
 from docfidelity.core.sequences import hunks
-from docfidelity.domains.musicsheet.events import Event, Item, Placed, Voice, as_node, leaves, span_of
+from docfidelity.domains.musicsheet.events import Event, Item, Placed, Voice, as_node, containers, leaves, span_of
 
 
 def align(old: Node, new: Node) -> tuple[Node, Node]:
@@ -35,7 +35,9 @@ def _parts(root: Node) -> Iterator[tuple[Hashable, Node]]:
 
 
 def _lined_up(old: Node, new: Node, *, chained: bool) -> Node:
-    a, b = [event for event, _ in leaves([old])], list(leaves([new]))
+    if isinstance(old, Packed) and isinstance(new, Packed) and old.content == new.content:
+        return new
+    a, b = [event for event, _ in leaves([old])], leaves([new])
     meanings = [event.meaning for event in a]
     if meanings == [event.meaning for event, _ in b]:
         return new
@@ -59,8 +61,16 @@ def _lined_up(old: Node, new: Node, *, chained: bool) -> Node:
         i, j = i2, j2
     if not (edit.events or edit.cuts or edit.joins):
         return new
+    if not chained and _settings(old) != _settings(new):
+        return edit.apply(new)
     # Whatever the alignment, a changed voice must never come out equal.
     return new if meanings == [edit.events.get(start, event).meaning for event, start in b] else edit.apply(new)
+
+
+def _settings(tune: Node) -> list[object]:
+    """Return the unit lengths of an ABC tune, and what the file's own header sets for it."""
+    inherited = tune.content[1:] if isinstance(tune, Packed) and isinstance(tune.content, tuple) else None
+    return [inherited, *(node.fields for node in containers(tune.replace(), ("field",)) if node.name == "unit")]
 
 
 def _echoes(old: Event, new: Event, differing: set[str], chained: bool) -> dict[str, object]:
@@ -75,6 +85,8 @@ def _echoes(old: Event, new: Event, differing: set[str], chained: bool) -> dict[
             if not chained or (name in differing and inherited):
                 echoes[name] = old.fields[name]
             differing.add(name)
+    if "duration" in echoes and not chained:
+        echoes["beam"] = old.fields.get("beam")  # only short notes have one
     return echoes
 
 
@@ -106,7 +118,7 @@ class _Edit:
 
     def _regroup(self, items: Sequence[Item], voice: Voice) -> None:
         for item in items:
-            if (first := next(leaves([item]), None)) and first[1] in self.cuts:
+            if (inner := leaves([item])) and inner[0][1] in self.cuts:
                 voice.end_bar(None)
             voice.items.append(
                 self.apply(item) if isinstance(item, Node) else (self.events.get(item[1], item[0]), item[1])

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
+from fractions import Fraction
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -36,7 +37,9 @@ class Event:
     weight: float = attrs.field(init=False)
 
     def __attrs_post_init__(self) -> None:
-        self.meaning = self.kind, frozenset(item for item in self.fields.items() if item[1] is not None)
+        # A Fraction is slow to hash and to compare.
+        items = [(k, *v.as_integer_ratio()) if type(v) is Fraction else (k, v) for k, v in self.fields.items()]
+        self.meaning = frozenset([self.kind, *(item for item in items if item[1] is not None)])
         self.weight = _WEIGHTS.get(self.kind, 0.0)
 
 
@@ -149,15 +152,19 @@ class Voice:
         return self.bars
 
 
-def leaves(items: Sequence[Item]) -> Iterator[Placed]:
-    """Yield the events at and below these items, and unpack no bar."""
+def leaves(items: Sequence[Item]) -> list[Placed]:
+    """Return the events at and below these items, and unpack no bar."""
+    found: list[Any] = []
     for item in items:
         if not isinstance(item, Node):
-            yield item
+            found.append(item)
         elif isinstance(item.meta, Event):
-            yield item.meta, span_of(item)[0]
+            found.append((item.meta, span_of(item)[0]))
+        elif item.kind != "bar":
+            found += leaves(item.children)
         else:
-            yield from leaves(item.meta.items if item.kind == "bar" else item.children)
+            found += item.meta.items if type(item) is Packed else leaves(item.meta.items)
+    return found
 
 
 def containers(node: Node, kinds: Collection[str] | None = None) -> Iterator[Node]:

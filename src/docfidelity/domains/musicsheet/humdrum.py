@@ -70,4 +70,5 @@ def _notes(text: str) -> dict[str, Any]:
         pitches.append(pitch_name(STEPS.index(letter.upper()), signs.count("#") - signs.count("-"), octave))
     # The order of one note's signs is free.
     marks = ["".join(sorted(_RHYTHM.sub("", _PITCH.sub("", note)))) for note in text.split()]
-    return {"pitch": " ".join(pitches) or None, "rhythm": " ".join(_RHYTHM.findall(text)), "marks": " ".join(marks)}
+    rhythms = ["+".join(_RHYTHM.findall(note)) for note in text.split()]
+    return {"pitch": " ".join(pitches) or None, "rhythm": " ".join(rhythms), "marks": " ".join(marks)}

@@ -11,14 +11,23 @@ import attrs
 
 from docfidelity.core import Range, Source, Tokens, squeeze
 from docfidelity.domains.musicsheet.events import Event, pitch_name
-from docfidelity.domains.musicsheet.lilynotes import DURATION, MARK, duration, nearest, note_names, octaves, read_marks
+from docfidelity.domains.musicsheet.lilynotes import (
+    DURATION,
+    MARK,
+    duration,
+    nearest,
+    note_names,
+    octaves,
+    read_marks,
+    undeclared_language,
+)
 from docfidelity.domains.musicsheet.lilytext import STRING, Scanner, unquote
 
 _NAME = r"[^\W\d_]++(?:-(?:sharp|flat|natural)++)?"
 _HEAD = rf"(?P<name>{_NAME})(?P<octave>(?:\s*[',])*+)(?P<accidental>[!?]*)(?:\s*=(?P<check>[',]*))?"
 _CHORD = rf'<(?!<)(?P<chord>(?:[-^_]>|{STRING}|%.*|\\[<>]|[^<>"{{}}])*+)>'
 _LENGTH = rf"(?:\s*(?P<duration>{DURATION}))?"
-_MARKS = rf"(?P<marks>(?:\s*(?:{MARK}))*+)"
+_MARKS = rf"(?P<marks>(?:\s*+(?:{MARK}))*+)"
 _NOTE = re.compile(rf"(?:{_HEAD}|{_CHORD}|(?=\d{{1,3}}(?![\d/]))){_LENGTH}{_MARKS}")
 _PATTERNS = {
     "notes": _NOTE,
@@ -29,9 +38,9 @@ _PATTERNS = {
         rf'(?P<text>{STRING}|(?!<<)[^\s\d{{}}"\\#$=*.][^\s\d{{}}"\\#$]*){_LENGTH}(?P<joins>(?:\s+(?:--|__)(?!\S))*+)'
     ),
 }
-_MEMBER = re.compile(rf"{_HEAD}(?P<marks>(?:\s*(?:{MARK}))*+)|%.*|\\tweak\s+\S+\s+\S+|\\[\w-]+|#\S+|{STRING}|\S")
-_MORE_MARKS = re.compile(rf"(?:\s*(?:{MARK}))*+")
-_MARKUP_AHEAD = re.compile(r"\s*([-^_])\s*(?=\\markup)")
+_MEMBER = re.compile(rf"{_HEAD}{_MARKS}|%.*|\\tweak\s+\S+\s+\S+|\\[\w-]+|#\S+|{STRING}|\S")
+_MORE_MARKS = re.compile(_MARKS)
+_MARKUP_AHEAD = re.compile(r"\s*+([-^_])\s*+(?=\\markup\b)")
 _RESTS = {"r": None, "R": "whole bar", "s": "invisible"}
 
 
@@ -41,7 +50,8 @@ class EventReader(Scanner):
     def __init__(self, source: Source) -> None:
         super().__init__(source)
         self.mode = "notes"
-        self.names = note_names("nederlands")
+        self.guessed = undeclared_language(source.text)
+        self.names = note_names(self.guessed or "nederlands")
         self.reference: int | None = None
         """The staff position that a relative pitch counts from."""
         self.base = 21
@@ -79,6 +89,15 @@ class EventReader(Scanner):
             return event
         return self._with_markup(event, start) if _MARKUP_AHEAD.match(self.text, self.at) else event
 
+    def marks(self, start: int) -> Event | None:
+        """Read the marks that a command of the author's has parted from their note."""
+        found = _MORE_MARKS.match(self.text, start)
+        if not found or not found[0] or self.mode == "lyrics":
+            return None
+        self.at, fields, spans = found.end(), dict[str, Any](), dict[str, Range]()
+        read_marks(found[0], 0, fields, spans)
+        return Event("marks", fields, found[0], spans)
+
     def _with_markup(self, event: Event, start: int) -> Event:
         fields, spans, first = dict(event.fields), dict(event.spans), self.at - start
         marks, tokens = event.written[first - len(_NOTE.sub(r"\g<marks>", event.written, 1)) :], list[str]()
@@ -93,7 +112,9 @@ class EventReader(Scanner):
         return attrs.evolve(event, fields=fields, spans=spans, written=self.text[start : self.at])
 
     def _syllable(self, found: re.Match[str]) -> Event:
-        fields: dict[str, Any] = {"text": unquote(found["text"]), "joins": squeeze(found["joins"]) or None}
+        text = found["text"]
+        text = unquote(text) if text[0] == '"' or text == "_" else text.replace("_", " ")
+        fields: dict[str, Any] = {"text": text, "joins": squeeze(found["joins"]) or None}
         spans = _spans(found, "text", "duration", "joins")
         if found["duration"] or self.sung:
             self._add_duration(found, fields)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from fractions import Fraction
 from functools import cache, lru_cache
 from typing import Any
@@ -20,8 +21,8 @@ _ORNAMENT = (
     r"|unaCorda|treCorde)"
 )
 MARK = (
-    rf"[-^_]?\s*(?:[~()\[\]]|\\[()<>!]|\\(?:{_DYNAMIC}|{_ORNAMENT})(?![^\W\d_]))"
-    rf"|[-^_]\s*(?:[-.>^_+!|]|\d+|{STRING}|\\(?!markup|tweak){NAME})|\\\d|:\d*"
+    rf"(?:[-^_]\s*+)?(?:[~()\[\]]|\\[()<>!]|\\(?:{_DYNAMIC}|{_ORNAMENT})(?![^\W\d_]))"
+    rf"|[-^_]\s*+(?:[-.>^_+!|]|\d+|{STRING}|\\(?!markup|tweak){NAME})|\\\d|:\d*"
 )
 _MARK = re.compile(MARK)
 _DYNAMICS = re.compile(rf"\\(?:{_DYNAMIC}|[<>!])")
@@ -57,6 +58,9 @@ _LANGUAGES = {
     "vlaams": (_SYLLABLES, "k", "b", "hk", "hb"),
 }
 LANGUAGES = frozenset(_LANGUAGES)
+_COMMON = ("nederlands", "english", "italiano", "deutsch")
+_DECLARED = re.compile(r'\\(?:language|include)\s*+#?"?(\w+)')
+_LIKE_A_NOTE = re.compile(r"[\s<]([a-z]++)(?=[',]*+\d|'++(?![a-z]))")
 
 
 @cache
@@ -75,6 +79,16 @@ def note_names(language: str) -> dict[str, tuple[int, float]]:
     if "h" in names:
         names |= {"b": (6, -1), "asas": (5, -2)} | dict.fromkeys(("bb", "bes", "bess"), (6, -2))
     return names
+
+
+def undeclared_language(text: str) -> str | None:
+    """Guess the note names of a part whose score sets them in another file. None stands for LilyPond's own."""
+    if any(name in LANGUAGES for name in _DECLARED.findall(text)):
+        return None
+    words = Counter(_LIKE_A_NOTE.findall(text))
+    known = {name: sum(words[word] for word in words.keys() & note_names(name)) for name in _COMMON}
+    best = max(known, key=known.__getitem__)
+    return best if known[best] > known[_COMMON[0]] + 2 else None
 
 
 def nearest(step: int, reference: int) -> int:
@@ -102,7 +116,7 @@ def duration(text: str) -> tuple[Fraction | str, Fraction | None]:
 
 
 def read_marks(text: str, start: int, fields: dict[str, Any], spans: dict[str, Range]) -> None:
-    """Add the marks in `text[start:]` to an event. Their order means nothing."""
+    """Add the marks in `text[start:]` to an event. Only texts and fingerings have an order, since they stack."""
     marks: dict[str, list[str]] = {}
     for found in _MARK.finditer(text, start):
         direction = found[0][0] if found[0][0] in "-^_" else ""
@@ -119,4 +133,5 @@ def read_marks(text: str, start: int, fields: dict[str, Any], spans: dict[str, R
         )
         marks.setdefault(name, []).append(direction.strip("-") + mark)
         spans[name] = spans.get(name, found.span())[0], found.end()
-    fields.update((name, " ".join(sorted(found))) for name, found in marks.items())
+    for name, listed in marks.items():
+        fields[name] = " ".join(listed if name in ("text", "fingering") else sorted(listed))

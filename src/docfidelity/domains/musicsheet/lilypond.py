@@ -15,6 +15,7 @@ from docfidelity.domains.musicsheet.events import (
     Voice,
     as_node,
     pitch_name,
+    span_of,
     time_of,
     total_time,
 )
@@ -24,6 +25,7 @@ from docfidelity.domains.musicsheet.lilytext import NAME, STRING, unquote
 
 _ASSIGNMENT = re.compile(rf"({NAME}(?:\.(?:\d+|{NAME}))*|{STRING})\s*=(?![',])")
 _COMMAND = re.compile(rf"\\({NAME}|{STRING}|\\)")
+_WITH = re.compile(r"\\with\b")
 _OPENER = re.compile(r"\{|<<")
 _PITCH = re.compile(rf"({NAME})([',]*)")
 _DURATION = re.compile(DURATION)
@@ -52,6 +54,17 @@ def read(source: Source) -> Node:
     return _Reader(source).document()
 
 
+def _as_voice(nodes: list[Node]) -> Node:
+    """Gather the bare notes of a file that a score includes between its own braces."""
+    voice = Voice()
+    for node in nodes:
+        voice.items.append((node.meta, span_of(node)[0]) if isinstance(node.meta, Event) else node)
+        if node.kind == "barline":
+            voice.end_bar(None)
+    span = span_of(nodes[0])[0], max(span_of(node)[1] for node in nodes)
+    return Node("music", children=voice.children(), span=span, weight=0, meta=Timed(None))
+
+
 class _Reader(EventReader):
     def __init__(self, source: Source) -> None:
         super().__init__(source)
@@ -73,7 +86,9 @@ class _Reader(EventReader):
         for remark in self.comments:
             remark.lane = FREE
         nodes = sorted([*nodes, *self.comments], key=lambda node: node.span or (0, 0))
-        return Node("document", children=nodes, span=(0, len(self.text)), weight=0, meta=VOICED)
+        if 2 * sum(node.kind in ("note", "rest", "barline") for node in nodes) > len(nodes):
+            nodes = [_as_voice(nodes)]
+        return Node("document", {"language": self.guessed}, nodes, (0, len(self.text)), weight=0, meta=VOICED)
 
     def _variable(self, name: str, start: int) -> Node:
         absolute = self.absolute_notes + self.movable_uses
@@ -107,12 +122,14 @@ class _Reader(EventReader):
             raise self.source.error(f"a {'}' if first == '}' else '>>'} closes nothing", start)
         if first not in "\\{" and (event := self.event(start)):
             return event, start
+        if first in "()[]~-^_\\" and (event := self.marks(start)):
+            return event, start
         self.depth += 1
         self.source.check_depth(self.depth, start)
         item: Item | None
         if opener := self.accept(_OPENER):
             item = self._group(opener[0], start)
-        elif self.sees("\\markup"):
+        elif self.sees_markup():
             item = self._leaf("markup", {VALUE: self.markup()}, start)
         elif command := self.accept(_COMMAND):
             item = self._command(unquote(command[1]), start)
@@ -170,7 +187,7 @@ class _Reader(EventReader):
             return self._wrap(name, {}, start, 0 if name in _GRACES else None)
         if name in ("new", "context"):
             fields = {"type": self.value(), "name": self.value() if self.accept(_EQUALS) else None, "by": name}
-            while self.sees("\\with") and self.accept(_COMMAND):
+            while self.accept(_WITH):
                 fields["with" + "+" * (len(fields) - 3)] = self.block() if self.sees("{") else self.value()
             node = self._wrap("context", fields, start)
             node.key = "name"

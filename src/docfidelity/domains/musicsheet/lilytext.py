@@ -13,6 +13,7 @@ STRING = r'"(?:[^"\\]|\\[\s\S])*+"'
 _GAP = re.compile(r"\s*+(?:%\{([\s\S]*?)(%\}|\Z)|%(.*))?")
 _STRING = re.compile(STRING)
 _TOKEN = re.compile(rf"{STRING}|\\{NAME}|-?(?:\d+(?:\.\d*)?|\.\d+)(?:/\d+)?|{NAME}|<<|>>|\S")
+_MARKUP = re.compile(r"\\markup(?:list|lines)?\b")
 _MARKUP_TOKEN = re.compile(rf'{STRING}|\\{NAME}|[^\s{{}}"\\#$]+|\S')
 _SCHEME_TOKEN = re.compile(rf"""\s*+({STRING}|;.*|#\\.\w*|#[{{}}]|#(?=[('])|[()'`]|,@?|[^\s()";]+|")""")
 _EMBEDDED_TOKEN = re.compile(rf"""\s*+({STRING}|%.*|#[{{}}]|[^\s{{}}"#%]+|\S)""")
@@ -69,9 +70,12 @@ class Scanner:
     def sees(self, *texts: str) -> bool:
         return self.text.startswith(texts, self.ahead())
 
+    def sees_markup(self) -> bool:
+        return bool(_MARKUP.match(self.text, self.ahead()))
+
     def value(self) -> Any:
         """Read a string, a number, a word, a Scheme expression or markup. Quotes and a leading # mean nothing."""
-        if self.sees("\\markup"):
+        if self.sees_markup():
             return self.markup()
         if self.sees("}", ">>"):
             return ""
@@ -101,8 +105,14 @@ class Scanner:
         return _engraving(tokens)
 
     def block(self) -> Tokens:
-        """Read the braces after a word such as \\layout."""
-        return _engraving(self._braces(_TOKEN) if self.sees("{") else [])
+        """Read the braces after a word such as \\layout. A number is set with or without a #."""
+        tokens: list[tuple[Any, Range]] = []
+        for token, span in self._braces(_TOKEN) if self.sees("{") else ():
+            before = [item for item, _ in tokens[-2:]]
+            value = number(token) if before[-1:] == ["="] or before == ["=", "#"] else token
+            start = tokens.pop()[1][0] if value is not token and before[-1] == "#" else span[0]
+            tokens.append((value, (start, span[1])))
+        return _engraving(tokens)
 
     def _braces(self, pattern: re.Pattern[str]) -> list[tuple[str, Range]]:
         start, depth, tokens = self.ahead(), 0, []
@@ -142,7 +152,7 @@ class Scanner:
         raise self.source.error("a Scheme expression is never closed", start)
 
 
-def _engraving(tokens: list[tuple[str, Range]]) -> Tokens:
+def _engraving(tokens: Sequence[tuple[Any, Range]]) -> Tokens:
     return Engraving((token for token, _ in tokens), [span for _, span in tokens])
 
 

@@ -13,8 +13,8 @@ import attrs
 
 from docfidelity.core import FREE, VALUE, Breach, Difference, Node, Range, Severity, Source, number, operand, show
 from docfidelity.domains.musicsheet.events import STEPS, pitch_name
-from docfidelity.readers.archives import unzip
-from docfidelity.readers.xml import Converter, Dialect, Element, Xml, repeated
+from docfidelity.readers.archives import is_zip, unzip
+from docfidelity.readers.xml import Converter, Dialect, Element, Xml, repeated, root_name
 
 ROOTS = ("score-partwise", "score-timewise")
 _CONTAINER = "META-INF/container.xml"
@@ -45,11 +45,24 @@ def read(source: Source) -> Node:
     return root
 
 
-def read_zipped(source: Source) -> Node:
+def _unpacked(source: Source) -> tuple[dict[str, Source], str | None]:
+    """Return the members of a zip file, and the name of the one that is meant to be the score."""
     members = unzip(source)
     listed = Xml(members[_CONTAINER]).root.iter("{*}rootfile") if _CONTAINER in members else ()
     names = [*(entry.get("full-path") for entry in listed), *(n for n in members if n.endswith((".xml", ".musicxml")))]
-    main = next((name for name in names if name in members and name != _CONTAINER), None)
+    return members, next((name for name in names if name in members and name != _CONTAINER), None)
+
+
+def is_zipped(source: Source) -> bool:
+    # An e-book has the same container, and says what it is at its start.
+    if not is_zip(source) or _CONTAINER.encode() not in source.data or b"epub" in source.data[:100]:
+        return False
+    members, main = _unpacked(source)
+    return main is not None and root_name(members[main]) in ROOTS
+
+
+def read_zipped(source: Source) -> Node:
+    members, main = _unpacked(source)
     if main is None:
         raise source.error("the zip file holds no MusicXML score")
     root = read(members[main])

@@ -49,6 +49,17 @@ def test_same(name, find, replace):
         ("50\\% more", "50% more"),
         ("a\n\\[x\\]\nb", "a\n\\[x\\]\n\nb"),
         ("\\newcommand{\\a}{%\nb}", "\\newcommand{\\a}{\nb}"),
+        ("$\\textsf{a b}$", "$\\textsf{ab}$"),
+        ("\\cite[p. 5]{a}", "\\cite[p.5]{a}"),
+        ("\\item[(a) b] x", "\\item[(a)b] x"),
+        ("\\begin{lemma}[a-b]\\end{lemma}", "\\begin{lemma}[a - b]\\end{lemma}"),
+        ("\\includegraphics{a-b}", "\\includegraphics{a - b}"),
+        ("\\hypersetup{pdftitle={a: b}}", "\\hypersetup{pdftitle={a:b}}"),
+        ("\\def\\a#1 {x}", "\\def\\a#1{x}"),
+        ("\\mintinline{c}{a  b}", "\\mintinline{c}{a b}"),
+        ("\\newtcblisting{x}{}\\begin{x}a  b\\end{x}", "\\newtcblisting{x}{}\\begin{x}a b\\end{x}"),
+        ("$x^{'}$", "$x^'$"),
+        ("% 50% off", "% 50 off"),
     ],
 )
 def test_small_differences_count(old, new):

@@ -17,7 +17,9 @@ from docfidelity.readers import reflow
 from docfidelity.readers.markdown.outline import renest
 
 _ENTRY = re.compile(r"^[ \t]*@(?:[A-Za-z]+\s*[{(]\s*[^\s,{}]*\s*,\s*[\w-]+\s*=|(?i:string\s*[{(]\s*\w+\s*=))", re.M)
-_DOCUMENT = re.compile(r"^[ \t]*\\(?:document(?:class|style)\s*[\[{]|Provides(?:Package|Class)|begin\{document)", re.M)
+_DOCUMENT = re.compile(
+    r"^[ \t]*\\(?:document(?:class|style)\s*[\[{]|Provides(?:Expl)?(?:Package|Class|File)|begin\{document)", re.M
+)
 _FRAGMENT = re.compile(r"^[ \t]*\\(?:begin|(?:sub)*section|chapter|usepackage|newcommand|bibitem)\*?[\[{]", re.M)
 _HOST = re.compile(r"^(?:```|#+ \w|def |import |<\w|---$)", re.M)
 

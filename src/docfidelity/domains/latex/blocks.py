@@ -41,7 +41,7 @@ _PACKAGE = re.compile(r"^[ \t]*\\Provides(?:Expl)?(?:Package|Class)\b", re.MULTI
 _ROW_ENDS = (Atom(MACRO, "\\\\"), Atom(MACRO, "\\tabularnewline"))
 _DOCUMENT, _LABEL = Atom(BEGIN, "\\begin{document}"), Atom(MACRO, "\\label")
 _STRUCTURE = frozenset((BEGIN, END, tokens.DISPLAY, tokens.VERBATIM))
-_WORD = re.compile(r"[^\s%]+")
+_WORD = re.compile(r"[^\s%]+(?:(?<=\d)%)?")
 
 
 class Findings(NamedTuple):
@@ -150,10 +150,11 @@ class _Builder:
         return at
 
     def _bare(self, start: int, end: int, prose: Prose) -> Words:
-        """Return the tokens without the spaces that lie outside every group."""
+        """Return the tokens without the spaces that lie outside every group. In text, an option is a group too."""
         kept: list[int] = []
         while start < end:
-            stop = min(self.lexer.partner.get(start, start + 1), end)
+            option = prose is TEXT and self.items[start] == "[" and self._group(start, "[")
+            stop = min(option or self.lexer.partner.get(start, start + 1), end)
             kept += () if self.items[start] in LAYOUT else range(start, stop)
             start = stop
         return Words([self.items[n] for n in kept], [e for n in kept for e in self.edges[2 * n : 2 * n + 2]], prose)
@@ -233,7 +234,8 @@ class _Builder:
         braced = self.items[first : first + 1] == ["{"] and named - first > 1
         by = self.items[at].text + "*" * ("*" in self.items[at:first])
         fields = {"name": spelled(self.items[first + braced : named - braced]), "by": by}
-        body = {VALUE: self._bare(named, end, CODE)}
+        # A space among the parameters of a \def ends an argument.
+        body = {VALUE: (self._words if by.endswith("def") else self._bare)(named, end, CODE)}
         self._add(Node("definition", fields | body, span=self._span(at, end), key="name"))
         return end
 
@@ -284,7 +286,7 @@ class _Builder:
         fields = {
             "level": _LEVELS[self.items[at].text],
             VALUE: spelled(self.items[brace + 1 : end - 1]).strip(),
-            "options": spelled(self._bare(at + 1, brace, CODE).items) or None,
+            "options": spelled(self._bare(at + 1, brace, TEXT).items) or None,
         }
         self._add(Node(HEADING, fields, span=self._span(at, end), spans={VALUE: self._span(brace, end)}))
         return end
@@ -342,7 +344,7 @@ class _Builder:
         if self.stack[-1].node.kind == "item":
             self._close(len(self.stack) - 1)
         end = self._group(at + 1, "[") or at + 1
-        fields = {"label": spelled(self._bare(at + 1, end, CODE).items) or None}
+        fields = {"label": spelled(self._bare(at + 1, end, TEXT).items) or None}
         if self.items[at].text == "\\bibitem":
             first, end = self._skip(end), self._group(end, "{") or end
             fields["citekey"] = spelled(self.items[first + 1 : end - 1])
@@ -361,6 +363,8 @@ class _Builder:
             end = self._group(self._arguments(end, "["), "{") or end
         options = [item for item in self.items[at + 1 : end] if item not in LAYOUT]
         fields: dict[str, Any] = {"options": ("" if table else " ").join(map(str, options)) or None}
+        if options and not table and "=" not in options:  # a title, as of a theorem
+            fields["options"] = spelled(self._bare(at + 1, end, TEXT).items)
         spans = {"options": self._span(at + 1, end)} if options else None
         mistyped = len(self.stack) == 1 and self.unended["\\end{document}"] < 0 < self.unended[closer]
         if mistyped:

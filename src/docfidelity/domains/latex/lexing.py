@@ -21,8 +21,10 @@ _COMMON = r"""
     (?P<par>\n(?:[ \t]*+\n)++|\\par(?![A-Za-z@]))
     |(?P<comment>%.*+(?:\n[ \t]*+%.*+)*+(?:\n[ \t]*+(?!\n))?)
     |(?P<environment>\\(?:begin|end)\s*+\{[^{}\\%\#\n]++\})
-    |(?P<literal>\\(?:verb\*?|lstinline(?:\[[^\]\n]{0,200}\])?)(?P<fence>[^\sA-Za-z{*\[@]).{0,1000}?(?P=fence)
-        |\\(?:url|href|path|nolinkurl|lstinline)\s*+\{[^{}\n]*+\})
+    |(?P<literal>\\(?:[vV]erb\*?|(?:lstinline|mintinline\{\w++\})(?:\[[^\]\n]{0,200}\])?)
+            (?P<fence>[^\sA-Za-z{*\[@]).{0,1000}?(?P=fence)
+        |\\(?:url|href|path|nolinkurl|(?:lst|mint)inline(?:\[[^\]\n]{0,200}\])?(?:\{\w++\}(?=\{))?)
+            \s*+\{(?:[^{}\n]++|\{[^{}\n]*+\})*+\})
     |(?P<control>\\[A-Za-z@]++)
     |(?P<open>\{)|(?P<close>\})|(?P<shift>\$|\\[][()])
 """
@@ -42,26 +44,31 @@ _PATTERNS = {
         ("names", "", r"(?P<word>[^\s,{}%\\$]++(?:\ [^\s,{}%\\$]++)*+)", ""),
     )
 }
-_PATTERNS["options"] = _PATTERNS["drawing"] = _PATTERNS["text"]
+_PATTERNS |= dict.fromkeys(("options", "properties", "drawing", "file"), _PATTERNS["text"])
+_HOLD_TEXT = ("drawing", "names", "properties")
+"""The modes in which spaces mean nothing, but for those in a group."""
+_PERCENT = re.compile(r"(?<!\d)%")
 _IN_WORD = re.compile(r"[{}]|%\s*")
-_LONE_SCRIPT = re.compile(r"\s*+(?:\\(?:math[a-z]+|text(?:rm)?)\s*+\{[^{}]*+\}|\\[A-Za-z]++|[^\s{}\\%$^_])\s*+\}")
+_LONE_SCRIPT = re.compile(r"\s*+(?:\\(?:math[a-z]+|text(?:rm)?)\s*+\{[^{}]*+\}|\\[A-Za-z]++|[^\s{}\\%$^_'])\s*+\}")
 _MATH_ENVIRONMENT = re.compile(
-    r"(?:equation|(?:fl|xx?)?align(?:at)?|gather|multline|(?:IEEE)?eqnarray|displaymath|dmath)\*?"
+    r"(?:equation|(?:fl|xx?)?align(?:at)?|gather|multline|(?:IEEE)?eqnarray|(?:display|d)?math)\*?"
 )
 _VERBATIM_ENVIRONMENT = re.compile(
-    r"(?:[BL]?[Vv]erbatim|lstlisting|minted|comment|filecontents|luacode|pycode|Sinput|Soutput|alltt)\*?"
+    r"(?:[BL]?[Vv]erbatim|lstlisting|minted|comment|filecontents|luacode|pycode|Sinput|Soutput|alltt"
+    r"|code|python|sage(?:silent|block)|asy|tcblisting|(?:semi|sp|boxed)verbatim|Highlighting)\*?"
 )
+_NEW_VERBATIM = re.compile(r"\\(?:lstnewenvironment|DefineVerbatimEnvironment|newtcblisting)\s*+\{([^{}]++)\}")
 _NAMING = re.compile(
     r"\\(?:(?P<label>label)|(?P<ref>(?:eq|page|auto|name|sub|[cCvV]|[cC]page)?ref)|(?P<item>bibitem)"
     r"|(?P<cite>(?:no|paren|text|auto|foot|full|smart)?[cC]ite(?:al)?(?:[pt]|author|year|yearpar|title)?))"
 )
 _ARGUMENTS = {
     "\\ensuremath": "math",
-    **dict.fromkeys(("\\text", "\\textrm", "\\textit", "\\textbf", "\\mbox", "\\hbox", "\\intertext", "\\tag"), "text"),
-    **dict.fromkeys(
-        ("\\documentclass", "\\usepackage", "\\RequirePackage", "\\includegraphics", "\\hypersetup", "\\geometry"),
-        "options",
-    ),
+    **{f"\\text{face}": "text" for face in ("", "rm", "it", "bf", "sf", "tt", "sc", "sl", "up", "md", "normal")},
+    **dict.fromkeys(("\\emph", "\\mbox", "\\hbox", "\\fbox", "\\intertext", "\\shortintertext", "\\tag"), "text"),
+    "\\includegraphics": "file",
+    "\\hypersetup": "properties",
+    **dict.fromkeys(("\\documentclass", "\\usepackage", "\\RequirePackage", "\\geometry"), "options"),
     **dict.fromkeys(("\\lstset", "\\tikzset", "\\usetikzlibrary", "\\captionsetup", "\\definecolor"), "options"),
 }
 _SHIFTS = {"\\(": "\\)", "\\[": "\\]", "$": "$", "$$": "$$"}
@@ -106,6 +113,7 @@ class Lexer:
         self._spaced = False
         self._argument = ("", "")  # the mode and the purpose of the next group
         self._endless: set[str] = set()
+        self._verbatims = set(_NEW_VERBATIM.findall(source.text))
         self._run()
 
     def _run(self) -> None:
@@ -145,7 +153,7 @@ class Lexer:
         self._spaced = False
 
     def _unusual(self, start: int) -> None:
-        if self._stack[-1].mode == "text":
+        if self._stack[-1].mode in ("text", "file"):
             self.items.append(SPACE if self._spaced else NO_SPACE)
             self.edges.extend((self.edges[-1], start))
 
@@ -174,8 +182,8 @@ class Lexer:
         if written == "]" and frame.closer == "]":
             self._stack.pop()
         elif self._argument[0] and frame.closer != "]":
-            if written == "[" and self._argument[0] in ("options", "names"):
-                self._push("]", "options", start, end)
+            if written == "[" and self._argument[0] in ("options", "names", "file"):
+                self._push("]", "text" if self._argument[0] == "names" else "options", start, end)
             elif written != "*":
                 self._argument = "", ""
         return end
@@ -205,7 +213,7 @@ class Lexer:
         else:
             self._space("{", start)
         self._put(atom(tokens.MATH, "{") if (mode or frame.mode) == "math" else "{", start, end, False)
-        self._push("}", mode or ("text" if frame.mode in ("drawing", "names") else frame.mode), start, end, purpose)
+        self._push("}", mode or ("text" if frame.mode in _HOLD_TEXT else frame.mode), start, end, purpose)
 
     def _close(self, start: int, end: int) -> None:
         if not any(frame.closer == "}" for frame in reversed(self._stack)):
@@ -237,7 +245,7 @@ class Lexer:
     def _other(self, kind: str, written: str, start: int, end: int) -> int:
         frame = self._stack[-1]
         if kind == "comment":
-            self.items.append(Atom(tokens.COMMENT, "% " + squeeze(written.replace("%", " "))))
+            self.items.append(Atom(tokens.COMMENT, "% " + squeeze(_PERCENT.sub(" ", written))))
             self.edges.extend((start, end))
             if not written.strip("% \t\n"):
                 del self.items[-1], self.edges[-2:]
@@ -249,7 +257,7 @@ class Lexer:
         if kind == "environment":
             return self._environment(written, start, end)
         if kind == "par":
-            while self._stack[-1].closer != "}" and self._stack[-1].mode in ("math", "options"):
+            while (top := self._stack[-1]).closer == "]" or (top.closer != "}" and top.mode == "math"):
                 self._abandon()
             if self._stack[-1].mode != "drawing" and self.items[-1:] != [PAR]:
                 self._put(PAR, start, end)
@@ -301,7 +309,7 @@ class Lexer:
         elif _MATH_ENVIRONMENT.fullmatch(name):
             self._put(Atom(tokens.DISPLAY, written), start, end)
             self._push(closer, "math", start, end)
-        elif _VERBATIM_ENVIRONMENT.fullmatch(name) and (stop := self._verbatim_end(closer, end)):
+        elif stop := self._verbatim_end(name, closer, end):
             self._put(Atom(tokens.VERBATIM, self.source.text[start:stop]), start, stop)
             return stop
         else:
@@ -310,7 +318,9 @@ class Lexer:
                 self._push(closer, "drawing", start, end)
         return end
 
-    def _verbatim_end(self, closer: str, start: int) -> int:
+    def _verbatim_end(self, name: str, closer: str, start: int) -> int:
+        if name not in self._verbatims and not _VERBATIM_ENVIRONMENT.fullmatch(name):
+            return 0
         found = -1 if closer in self._endless else self.source.text.find(closer, start)
         if found < 0:
             self._endless.add(closer)

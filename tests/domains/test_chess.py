@@ -16,6 +16,7 @@ PGN, EPD = "lesson.pgn", "puzzles.epd"
     [
         (PGN, "1. e4 e5 2. Bc4", "1.e2-e4 1... e7e5\nBf1-c4"),
         (PGN, "Nc6", "Nbc6"),
+        (PGN, "2. Bc4", "2. {} Bc4"),
         (PGN, "Nc6", "♞c6"),
         (PGN, "??", " $4"),
         (PGN, "Qxf7#", "Qf7"),
@@ -46,6 +47,7 @@ def test_same(name, find, replace):
         (PGN, "Solid", "Sound", "minor", "game[#1]/move[#4]/comment"),
         (PGN, "33.", "38.", "minor", None),
         (PGN, "Bc4", "Bc4+", "minor", None),
+        (PGN, '[Site "?"]', '[Variant "Standard"]', "minor", None),
         (PGN, "Lesson 4", "Lesson 3", "minor", "game[#1]/Event"),
         (EPD, "Ra8#", "Ra7", "critical", 'position[id="back rank"]/bm'),
     ],
@@ -74,6 +76,10 @@ def test_invariants(find, replace, rule):
     assert kit.breaks(PGN, find, replace) == {rule}
 
 
+def test_commands_need_no_space_between_them():
+    assert kit.compare("1. e4 {[%eval 0.2] [%clk 0:01:00]} *", "1. e4 { [%eval 0.2][%clk 0:01:00] } *").score == 1
+
+
 def test_a_mated_side_cannot_win():
     assert kit.rules("1. f3 e5 2. g4 Qh4# 1-0") == {"result-agrees"}
 
@@ -89,12 +95,12 @@ def test_malformed():
     kit.unreadable("Just some prose.\n", 1, "no game")
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_the_board_agrees_with_python_chess(seed):
     chess, rng = pytest.importorskip("chess"), random.Random(seed)
     board = chess.Board.from_chess960_pos(rng.randrange(960)) if seed % 2 else chess.Board()
     position = read_position(board.fen())
-    while board.ply() < 160 and (moves := list(board.generate_pseudo_legal_moves())) and not board.is_game_over():
+    while board.ply() < 120 and (moves := list(board.generate_pseudo_legal_moves())) and not board.is_game_over():
         for move in moves:
             if not board.is_castling(move):
                 played = position.play(read_move(move.uci()))

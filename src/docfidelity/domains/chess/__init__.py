@@ -14,11 +14,13 @@ from collections.abc import Hashable, Iterator
 
 from docfidelity.core import Breach, ChangeKind, Difference, Format, Node, Severity, Source
 from docfidelity.domains.chess import epd, pgn
+from docfidelity.domains.chess.board import START
 
 _TAG = re.compile(r'^\[(?:Event|Site|White|Black|Result|FEN|Date) +".*"\]', re.MULTILINE)
-_MOVES = re.compile(r"\s*1\. ?(?:[a-h][34]|N[acfh]3) +(?:[a-h][56]|N[acfh]6) +2\.")
-_FEN = re.compile(r"(?:\s*#.*\n)*\s*(?:[1-8KQRBNPkqrbnp]{1,8}/){7}[1-8KQRBNPkqrbnp]{1,8} [wb] ")
+_MOVES = re.compile(r'(?:\s*+\[\w+ ".*"\])*+\s*1\. ?(?:[a-h][34]|N[acfh]3) +(?:[a-h][56]|N[acfh]6) +2\.')
+_FEN = re.compile(r"(?:\s*+[#%;].*\n)*+\s*(?:[1-8KQRBNPkqrbnp]{1,8}/){7}[1-8KQRBNPkqrbnp]{1,8} [wb] ")
 _EVALUATION = re.compile(r"\[%eval\s[^\]]*")
+_USUAL = {"Variant": "Standard", "FEN": START}
 _ROSTER = ("White", "Black", "Event", "Round", "Date")
 
 
@@ -64,6 +66,8 @@ def _grade(found: Difference) -> Severity | None:
     if found.field in ("comment", "afterword"):
         before, after = (_EVALUATION.findall(text or "") for text in (found.before, found.after))
         return Severity.MINOR if before == after else Severity.MAJOR
+    if found.field in _USUAL and {found.before, found.after} == {None, _USUAL[found.field]}:
+        return Severity.MINOR
     if found.field not in ("number", "sign") and found.place.ancestor("variation"):
         return Severity.MAJOR
     return None

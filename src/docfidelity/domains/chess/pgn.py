@@ -214,19 +214,20 @@ class _Game:
         if kind == "comment":
             if words := _words(text):
                 (last or line.owner).note("afterword" if last and last.parts else "comment", words, span)
-        elif kind == "glyph" and last:
+        elif kind == "glyph" and last and len(last.fields.get("glyphs", "")) < 100:
             last.note("glyphs", _GLYPHS.get(text, text), span)
             last.fields["glyphs"] = " ".join(sorted(last.fields["glyphs"].split()))
         elif kind == "open" and last:
             self.source.check_depth(2 * len(lines), span[0])
             moves: list[_Part] = []
             variation = _Part("variation", {}, *span, parts=moves)
-            last.parts = [*(last.parts or ()), variation]
+            last.parts = last.parts or []
+            last.parts.append(variation)
             lines.append(_Line(variation, moves, line.before, line.ply - 1, slip=line.slip))
         elif kind == "close" and len(lines) > 1:
             lines.pop().owner.end = span[1]
             (lines[-1].last or line.owner).end = span[1]
-        elif not re.fullmatch(r"\.{2,3}|…", text):
+        elif not re.fullmatch(r"\.{2,3}|…", text) and not _is_own_number(text, line):
             if kind in ("open", "close"):
                 self.faults.append(("brackets-balance", f"a {text} has no place here", span))
             line.moves.append(_Part("word", {VALUE: text}, *span))
@@ -241,9 +242,14 @@ class _Game:
             self.faults.append(("result-agrees", f"the game ends in mate, which {token} contradicts", where))
 
 
+def _is_own_number(text: str, line: _Line) -> bool:
+    """Whether a word is the right number for the next move, which a comment may part from it."""
+    return text.endswith(".") and text.rstrip(".") == str(line.ply // 2 + 1)
+
+
 def _moves(source: Source, at: int) -> list[Node]:
     return [move.node() for move in _Game(source, at).part.parts or ()]
 
 
 def _words(text: str) -> str:
-    return squeeze(text[1:-1] if text[0] == "{" else text[1:])
+    return squeeze((text[1:-1] if text[0] == "{" else text[1:]).replace("][%", "] [%"))

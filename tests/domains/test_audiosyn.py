@@ -18,6 +18,7 @@ CSD, ORC, SCO = "low-tide.csd", "clicks/clicks.orc", "clicks/clicks.sco"
         ),
         (CSD, "clear gaLeft, gaRight", "clear(gaLeft, gaRight)"),
         (CSD, "if iFreq > 500 then", "if (iFreq>500) then"),
+        (CSD, "clear gaLeft, gaRight", "clear(\n gaLeft, gaRight\n)"),
         (CSD, "; keep it", "// keep it"),
         (CSD, "dry:\n  Place", "dry: Place"),
         (CSD, "i 1 12    .    .    6.00", "i1 12 12 -22 6"),
@@ -70,6 +71,10 @@ def test_one_change(name, find, replace, severity, path):
 )
 def test_order(name, first, second, free):
     assert (kit.compare(f"{first}\n{second}\n", f"{second}\n{first}\n", name).score == 1) is free
+
+
+def test_a_macro_may_name_the_instrument_that_carries():
+    assert kit.compare("i$A 0 1 5\ni1 1 1\ni3 0 1", "i$A 0 1 5\ni3 0 1\ni1 1 1", "a.sco").score < 1
 
 
 @pytest.mark.parametrize(

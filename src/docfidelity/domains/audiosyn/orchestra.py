@@ -25,7 +25,7 @@ _LEXER = Lexer(
     directive=r"\#(?=[ \t]*+(?:include|undef|ifn?def|else|end|define))" + macros.DIRECTIVE[2:],
     mark=r"[-+*/<>=!]=|&&|\|\||<<|>>",
 )
-_GOES_ON = frozenset((",", "(", "+", "-", "*", "/", "&&", "||", "?"))
+_GOES_ON = frozenset((",", "(", "+", "-", "*", "/", "&&", "||", "?", ":"))
 _VARIABLE = re.compile(r"g?[aikSfw]\w*|p\d+|\$\w+")
 # Opcodes without outputs whose names look like variables.
 _NO_OUTPUT = re.compile(
@@ -85,7 +85,7 @@ def _lines(source: Source, span: Range) -> Iterator[tuple[list[Token], list[Toke
         if kind == "comment":
             comments.append(token)
         elif kind == "newline":
-            if not (continued or (line and line[-1].text in _GOES_ON)):
+            if not (continued or (line and line[-1].text in _GOES_ON) or source.text.startswith(")", token.end)):
                 yield line, comments
                 line, comments = [], []
             continued = False

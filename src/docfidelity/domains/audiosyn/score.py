@@ -178,6 +178,8 @@ class _Score:
             values = [carried[n] if value == "." and n < len(carried) else value for n, value in enumerate(values)]
         # What cannot be worked out depends on the note before it.
         self.sequential = self.sequential or any(type(v) is str and v[0] in ".+^" for v in values)
+        if last and not same and 0 < len(values) < len(last.values):
+            self.sequential = self.sequential or any(str(v)[0] in "$[" for v in (values[0], last.values[0]))
         self.previous = _Previous(values, follows) if values else None
         fields = {_field_name(n): value for n, value in enumerate(values)}
         spans = partial(_note_spans, self.source, tokens[0].end, tokens[-1].end, len(values))

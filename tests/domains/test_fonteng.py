@@ -25,6 +25,14 @@ def test_same(find, replace):
 
 
 @pytest.mark.parametrize(
+    ("old", "new", "same"),
+    [('"Caf\\00E9"', '"Café"', True), ('1 "\\8E"', '1 "\\8e"', True), ('1 "\\8eAB"', '1 "\\8eab"', False)],
+)
+def test_escapes_in_names(old, new, same):
+    assert (kit.compare(f"nameid 9 {old};", f"nameid 9 {new};").score == 1) is same
+
+
+@pytest.mark.parametrize(
     ("find", "replace"),
     [
         ("include(../classes.fea);", "include (../classes.fea)"),

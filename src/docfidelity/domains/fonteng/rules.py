@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any
@@ -15,6 +16,7 @@ _VERTICAL = ("vkrn", "vpal", "vhal", "valt")
 _FLAGS = {"RightToLeft": 1, "IgnoreBaseGlyphs": 2, "IgnoreLigatures": 4, "IgnoreMarks": 8}
 _NAMED_BY = {"feature": "tag", "table": "tag", "lookup": "name"}
 _ATTACHMENTS = ("base", "ligature", "mark", "cursive")
+_NAMES = ("name", "nameid", "sizemenuname")
 _FROM_NEIGHBOURS = {"after": "document", "overridden": "document"}
 
 
@@ -148,6 +150,8 @@ class _Builder:
             node = Node(f"{word}-call" if word in _NAMED_BY else word, {VALUE: _tokens(statement, 1)})
         else:
             name = show(word)
+            if word in _NAMES:
+                items[-1] = _unescaped(items[-1], items[1 + (word == "nameid") : -1])
             node = Node("setting", {VALUE: _tokens(statement, 1)}, name=name, lane=(name,) if table else None)
         self._check_names(statement, node)
         return node
@@ -258,6 +262,15 @@ class _Builder:
             if found and found.node.kind == "class" and found.node.meta is None:
                 found.node.meta = Severity.CRITICAL
                 waiting += filter(_is_class, found.members)
+
+
+def _unescaped(string: Any, platform: Sequence[Any]) -> Any:
+    """Give each escape in a name one spelling. It has four digits for Windows, and two for the Macintosh."""
+    if type(string) is not str:
+        return string
+    if not platform or platform[0] == 3:
+        return re.sub(r"\\(?![dD][89a-fA-F]|005[cC])([0-9A-Fa-f]{4})", lambda code: chr(int(code[1], 16)), string)
+    return re.sub(r"\\[0-9A-Fa-f]{2}", lambda code: code[0].lower(), string)
 
 
 def _shorten_values(statement: Statement, vertical: bool) -> None:

@@ -28,7 +28,9 @@ _LONG = {
     "excludeDFLT": "exclude_dflt",
     "includeDFLT": "include_dflt",
 }
-_KEYWORDS = frozenset((*_LONG, *_LONG.values(), "by", "from", "lookup", "mark", "base", "ligature", "cursive", "NULL"))
+_KEYWORDS = frozenset(
+    (*_LONG, *_LONG.values(), "by", "from", "lookup", "mark", "base", "ligature", "cursive", "ignore", "NULL")
+)
 _PLAIN_RANGE = re.compile(r"[A-Z]-[A-Z]|[a-z]-[a-z]")
 _CID = re.compile(r"\\[0-9]{1,5}")
 _BYTES_A_GLYPH = 150

@@ -3,7 +3,7 @@ from decimal import Decimal
 import pytest
 from kit import Kit
 
-from docfidelity import parse
+from docfidelity import Allow, Guard, detect, parse
 
 kit = Kit("circuit")
 test_contract = kit.contract()
@@ -132,3 +132,47 @@ def test_sound_files_break_nothing():
 @pytest.mark.parametrize(("text", "reason"), [("+ 1k", "follows no card"), ("R1 a b {2*x", "never closed")])
 def test_malformed(text, reason):
     kit.unreadable(f"Divider\n{text}\n", 2, reason)
+
+
+@pytest.mark.parametrize(
+    ("card", "find", "replace"),
+    [
+        ("M1 d g s b 2NMOS", "2NMOS", "2NCH"),
+        ("R1 a b 1k 1POLY", "1POLY", "1PLUS"),
+        ("E1 a b POLY(1) 1a 0 0 2", "1a", "1b"),
+        ("V1 a 0 PWL(1m 0 +2m 1)", "+", ""),
+        (".save 1a", "1a", "1b"),
+        (".pz 1a 0 2 0 vol pz", "1a", "1b"),
+        (".control\naltermod m file=A.mod\n.endc", "A.mod", "a.mod"),
+    ],
+)
+def test_what_only_looks_like_the_same_number_or_word(card, find, replace):
+    assert len(kit.compare(f"title\n{card}", f"title\n{card.replace(find, replace)}").changes) == 1
+
+
+CELLS = "cells\n.subckt a p q\nR1 p q 1k\nR2 p q 2k\n.ends\n.subckt b p q\nC1 p q 1n\n.ends\nX1 n 0 a\nX2 n 0 b\n"
+
+
+@pytest.mark.parametrize(
+    ("find", "path"),
+    [
+        (".subckt a p q\n", "subcircuit[name=a]/opening"),
+        (".ends\n", "subcircuit[name=a]/closing"),
+        (".subckt b p q\nC1 p q 1n\n.ends\n", "subcircuit[name=b]"),
+    ],
+)
+def test_a_lost_line_of_a_subcircuit_is_one_change_and_is_repaired(find, path):
+    wanted = CELLS.replace("2k", "3k")
+    verdict = Guard(CELLS, allow=[Allow("**/element[name=r2]")]).check(wanted.replace(find, "", 1))
+    assert [(change.path, change.severity) for change in verdict.collateral] == [(path, "critical")]
+    assert verdict.repair().text == wanted
+
+
+def test_a_lost_control_line_is_one_change():
+    text = "title\n.control\nrun\nplot v(a)\n.endc\n"
+    assert [change.path for change in kit.compare(text, text.replace(".control\n", "")).changes] == ["control"]
+    assert detect(text) == "circuit"
+
+
+def test_dialects():
+    assert not kit.rules("title\n# a comment\nÃ1 a b a b ¥ ¥ amp\nD1 a b d save\n")

@@ -129,3 +129,22 @@ def test_dnspython_reads_the_same_zone():
     assert {change.path.partition("[")[0] for change in kit.compare(text, zone.to_text(relativize=False)).changes} == {
         "comment"
     }
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "changes"),
+    [
+        ("; one two\n; three\nw A 192.0.2.1", "; one\n; two three\nw A 192.0.2.1\n\f\n\x1a", []),
+        ('w HTTPS 1 . alpn="h2" port=443', "w HTTPS 1 . port=443 alpn=h2", []),
+        ("w HTTPS 1 . alpn=h2", "w HTTPS 2 . alpn=h2", [("priority", "major")]),
+        ("w SVCB 1 x novel=a", "w SVCB 1 x novel=b", [("parameters", "critical")]),
+        ("w SRV 1 2 80 x", "w SRW 1 2 80 x", [("type", "critical")]),
+        ('w CH TXT "a"\nx TXT "b"', 'w IN TXT "a"\nx TXT "b"', [("class", "critical")]),
+    ],
+)
+def test_changed_fields(a, b, changes):
+    assert [(change.path.rpartition("/")[2], change.severity) for change in kit.compare(a, b).changes] == changes
+
+
+def test_service_parameters_are_optional_and_open():
+    assert not kit.rules("v HTTPS 0 x\nw HTTPS 1 . novel=a")

@@ -135,3 +135,7 @@ def test_pydot_reads_the_same_graph():
     ends = [tuple(end.partition(":")[0] for end in edge.obj_dict["points"]) for edge in theirs.get_edges()]
     assert sorted(ends) == sorted((edge.get("tail"), edge.get("head")) for edge in ours.walk("edge"))
     assert [change.path for change in kit.compare(text, theirs).changes] == ["comment"]
+
+
+def test_comments_wrapped_anew():
+    kit.same(WORKS, "// Groundwater is clean enough", "// Groundwater is\n// clean enough")

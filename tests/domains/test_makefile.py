@@ -148,3 +148,15 @@ def test_sound_files_break_nothing():
 def test_a_name_alone_does_not_claim_another_language():
     assert detect("CC = cc\n", name="Makefile.linux") == "makefile"
     assert detect("# Makefiles\n\nAbout them.\n", name="makefile.md") != "makefile"
+
+
+@pytest.mark.parametrize("line", ["ifdef A\n", "endif\n", "define D\n"])
+def test_a_lost_line_of_a_block_is_one_change(line):
+    text = "ifdef A\nX = 1\nY = 2\nendif\nZ = 3\nW = 4\ndefine D\none\ntwo\nendef\n"
+    result = kit.compare(text, text.replace(line, ""))
+    assert [change.severity for change in result.changes] == ["critical"]
+    assert result.problems
+
+
+def test_a_help_comment_needs_both_hashes():
+    assert [change.severity for change in kit.compare("all: ## Build\n", "all: # Build\n").changes] == ["minor"]

@@ -1,6 +1,8 @@
 import pytest
 from kit import Kit
 
+from docfidelity import Allow, Guard, detect
+
 kit = Kit("mathlean")
 test_contract = kit.contract()
 SEED, OLD = "Tally.lean", "old.lean"
@@ -117,3 +119,56 @@ def test_sound_files_break_nothing():
 @pytest.mark.parametrize("text", ['def s := "open', 'def s := r#"open"', "/- outer /- inner -/"])
 def test_malformed(text):
     kit.unreadable(f"def a := 1\n{text}\n", 2, "never closed")
+
+
+NESTED = "namespace A.B\nsection S\ndef a := 1\ndef b := 2\nend S\ndef c := 3\nend A.B\ndef d := 4\n"
+
+
+@pytest.mark.parametrize(
+    ("line", "field", "severity"),
+    [
+        ("section S\n", "opening", "major"),
+        ("end S\n", "closing", "major"),
+        ("namespace A.B\n", "opening", "critical"),
+        ("end A.B\n", "closing", "critical"),
+    ],
+)
+def test_a_lost_line_of_a_scope_is_one_change_and_is_repaired(line, field, severity):
+    wanted = NESTED.replace("2", "5")
+    verdict = Guard(NESTED, domain="mathlean", allow=[Allow("**/declaration[name=b]")]).check(wanted.replace(line, ""))
+    assert [(change.path.rpartition("/")[2], change.severity) for change in verdict.collateral] == [(field, severity)]
+    assert verdict.repair().text == wanted
+
+
+@pytest.mark.parametrize(
+    ("text", "find", "replace", "paths"),
+    [
+        ("def f : A\n  | 0 => 1\n  | _ => 2", "| ", "|", []),
+        ("def f : A →+ B := g", "→+", "→ +", ["declaration[name=f]/statement"]),
+        ("/-! Notes -/\ndef a := 1", "/-!", "/-", ["comment/of"]),
+        ("namespace B\nend B", "end B", "end A.B", ["end[+1]"]),
+        ("def a := 1\nnovel_command x", "x", "y", ["command/arguments"]),
+        ("def a := 1\nderiving instance Repr for X", "X", "Y", ["command/arguments"]),
+        ("example : p := by\n  intro h\n  simp", "\n  ", "\n", []),
+        ("import all Init\nexample : p := by\n  intro h\n  simp", "h\n", "h", ["declaration/body"]),
+        (
+            "structure P where\n  /-- Left -/\n  a : Nat\n  b : Nat",
+            "/-- Left -/\n  a : Nat",
+            "a : Nat\n  /-- Left -/",
+            ["declaration[name=P]/comment/of"],
+        ),
+    ],
+)
+def test_paths(text, find, replace, paths):
+    assert [change.path for change in kit.compare(text, text.replace(find, replace)).changes] == paths
+
+
+def test_a_tactic_is_located_at_its_line():
+    text = "theorem t : p := by\n  intro h\n  constructor\n  simp\n  exact h\n  rfl\n"
+    (change,) = kit.compare(text, text.replace("simp", "omega")).changes
+    assert (change.original.line, change.original.end_line, change.after) == (4, 4, "omega")
+
+
+@pytest.mark.parametrize("text", ["import Tally.Basic\nimport Tally.Runs\n", "module\n\npublic import Tally\n"])
+def test_a_file_of_imports_is_detected(text):
+    assert detect(text) == "mathlean"

@@ -107,3 +107,23 @@ def test_the_reference_parser_prints_the_same_program():
     text = kit.text(SEED)
     changes = kit.compare(text, openqasm3.dumps(openqasm3.parse(text))).changes
     assert {change.path.rpartition("/")[2].partition("[")[0] for change in changes} == {"comment"}
+
+
+def test_spaces_in_a_pragmas_string_count():
+    assert kit.compare('pragma note "a b"', 'pragma  note  "a b"').score == 1
+    assert [change.severity for change in kit.compare('pragma note "a b"', 'pragma note "a  b"').changes] == ["major"]
+
+
+def test_a_lost_semicolon_spoils_only_its_statement():
+    result = kit.compare("qubit q;\nx q;\nh q;\n", "qubit q;\nx q\nh q;\n")
+    assert [(change.path, change.edited.line) for change in result.changes] == [("call[#1]/semicolon[+1]", 2)]
+    assert [problem.rule for problem in result.problems] == ["statement-is-known"]
+
+
+def test_a_subroutine_called_as_a_gate():
+    assert not kit.rules("def prepare(qubit a) { reset a; }\nqubit q;\nprepare q;")
+
+
+def test_the_old_library_does_not_make_new_syntax_old():
+    head = 'include "qelib1.inc";\n'
+    assert kit.compare(f"{head}qreg q[2];", f"{head}qubit[2] q;").score == 1

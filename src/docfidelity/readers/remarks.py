@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 
@@ -12,7 +13,10 @@ _Run = list[Node]
 
 def align_comments(old: Node, new: Node) -> tuple[Node, Node]:
     """An `align`: where neighbouring comments were only wrapped anew, make them one comment on both sides."""
-    before, after = _runs(old), _runs(new)
+    olds, news = list(_runs(old)), list(_runs(new))
+    if _texts(olds) == _texts(news):
+        return old, new
+    before, after = _by_words(olds), _by_words(news)
     shared = [words for words in before if words in after and _shapes(before[words]) != _shapes(after[words])]
     if not shared:
         return old, new
@@ -39,14 +43,22 @@ def _parents(root: Node) -> Iterator[Node]:
         stack += [child for child in node.children if type(child) is not Packed and child.children]
 
 
-def _runs(root: Node) -> dict[str, list[_Run]]:
-    runs: dict[str, list[_Run]] = {}
+def _runs(root: Node) -> Iterator[_Run]:
     for parent in _parents(root):
         for kind, members in groupby(parent.children, key=lambda child: child.kind):
             if kind == "comment":
-                run = list(members)
-                runs.setdefault(" ".join(filter(None, (node.fields["value"] for node in run))), []).append(run)
-    return runs
+                yield list(members)
+
+
+def _texts(runs: list[_Run]) -> Counter[str]:
+    return Counter(node.fields["value"] for run in runs for node in run)
+
+
+def _by_words(runs: list[_Run]) -> dict[str, list[_Run]]:
+    found: dict[str, list[_Run]] = {}
+    for run in runs:
+        found.setdefault(" ".join(filter(None, (node.fields["value"] for node in run))), []).append(run)
+    return found
 
 
 def _rebuilt(root: Node, replacements: dict[Node, Node | None]) -> Node:

@@ -9,15 +9,17 @@ from __future__ import annotations
 
 import re
 
-from docfidelity.core import Format, Source
+from docfidelity.core import Difference, Format, Node, Source
 from docfidelity.domains.circuit.checks import validate
 from docfidelity.domains.circuit.netlist import ELEMENT, Netlist
 from docfidelity.readers.remarks import align_comments
+from docfidelity.readers.scopes import Scopes, fold_dissolved
 
 _DEFINITION = re.compile(
-    r"(?im)^[ \t]*+\.(?:subckt[ \t]++\S++[ \t]++\S|model[ \t]++\S++[ \t]++[a-z]|param[ \t]++\w++[ \t]*+=)"
+    r"(?im)^[ \t]*+\.(?:subckt[ \t]++\S++[ \t]++\S|model[ \t]++\S++[ \t]++[a-z]"
+    r"|param[ \t]++\w++[ \t]*+=|control[ \t]*+$)"
 )
-_ANALYSIS = re.compile(r"(?im)^[ \t]*+\.(?:(?:tran|ac|dc)[ \t]++\S|(?:op|end|control)[ \t]*+$)")
+_ANALYSIS = re.compile(r"(?im)^[ \t]*+\.(?:(?:tran|ac|dc|options)[ \t]++\S|(?:op|end)[ \t]*+$)")
 _CARD = re.compile(f"^(?i:{ELEMENT.pattern.removeprefix('(?i)')})", re.MULTILINE)
 _LINE = re.compile(r"(?m)^[ \t]*+[^\s*+.]")
 
@@ -32,13 +34,30 @@ def _sniff(source: Source) -> float:
     return 0.6 if cards > max(2, len(_LINE.findall(head)) * 0.7) and re.search(r"(?im)^r\w*+ .* 0 ", head) else 0
 
 
+def _is_directive(node: Node, *names: str) -> bool:
+    return node.kind == "directive" and node.fields["name"] in names
+
+
+_SCOPES = Scopes(
+    kinds=("subcircuit",),
+    unclosed=("unclosed", True),
+    misnamed="closed_as",
+    closes_nothing=lambda node: _is_directive(node, "ends"),
+)
+
+
+def _review(differences: list[Difference]) -> list[Difference]:
+    return fold_dissolved(differences, lambda node: _is_directive(node, "endc", "endl", "endif", "enddata"))
+
+
 DOMAIN = Format(
     "circuit",
     lambda source: Netlist(source).read(),
-    critical={"element.*", "model.*", "parameter.*", "subcircuit.*", "include.*", "branch.*"},
+    critical={"element.*", "model.*", "parameter.*", "subcircuit.*", "include.*", "branch.*", "parameter:moved"},
     major={"option", "element.name"},
     minor={"subcircuit.closed_as"},
+    review=_review,
     sniff=_sniff,
     validate=validate,
-    align=align_comments,
+    align=lambda old, new: align_comments(*_SCOPES.align(old, new)),
 )

@@ -64,7 +64,7 @@ def read_cards(lines: Iterator[Line]) -> Iterator[Card | Node]:
             continue
         start += text.index(stripped[0])
         code, end = stripped, start + len(stripped)
-        if code[0] == "*":
+        if code[0] in "*#":
             code = ""
         elif ";" in code or "$" in code or "//" in code:
             found = (_CONTROL_CODE if control else _CARD_CODE).match(code)
@@ -95,7 +95,7 @@ def read_cards(lines: Iterator[Line]) -> Iterator[Card | Node]:
 
 
 def _comment(text: str, start: int) -> Node:
-    return comment(text.lstrip("*;$/"), (start, start + len(text)))
+    return comment(text.lstrip("*#;$/"), (start, start + len(text)))
 
 
 class Pair(NamedTuple):
@@ -132,6 +132,8 @@ def arguments(card: Card, tokens: list[Token]) -> Iterator[Token | Pair]:
 def _value(name: str, written: str, tokens: list[Token]) -> Decimal | str:
     if "file" in name:
         return written.strip("'\"")
+    if len(tokens) == 1:
+        return expression(written)
     items = [token.text for token in tokens if token.text != ","]
     if len(items) > 1 and all(isinstance(quantity(item.lower()), Decimal) and item[0] not in "+-" for item in items):
         written = ",".join(items)
@@ -140,6 +142,8 @@ def _value(name: str, written: str, tokens: list[Token]) -> Decimal | str:
 
 def _value_end(tokens: list[Token], at: int) -> int:
     """Return where a value stops. One without braces may hold spaces and calls, or be a list of numbers."""
+    if tokens[at].kind != "mark" and (at + 1 == len(tokens) or (at + 2 < len(tokens) and tokens[at + 2].text == "=")):
+        return at + 1
     depth, stop = 0, at
     for n in range(at, len(tokens)):
         token, before = tokens[n], tokens[n - 1]
@@ -156,10 +160,17 @@ def _value_end(tokens: list[Token], at: int) -> int:
     return stop
 
 
+def verbatim(token: Token) -> Token:
+    """Mark a word that may look like a number but is none, such as the node `1a`."""
+    return token._replace(kind="verbatim") if token.kind == "word" else token
+
+
 def item(token: Token) -> Decimal | str:
     """Return the meaning of a positional argument that is no name of a node."""
     if token.kind == "braced":
         return expression(token.text)
     if token.kind == "probe":
         return probe(token.text)
+    if token.kind == "verbatim":
+        return token.text.lower()
     return token.text if token.kind == "string" else quantity(token.text.lower())

@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from decimal import Decimal
 from typing import Any
 
 from docfidelity.core import Node, Range, Tokens
-from docfidelity.domains.circuit.cards import Card, Pair, arguments, item
-from docfidelity.domains.circuit.values import expression, marked, quantity
+from docfidelity.domains.circuit.cards import Card, Pair, arguments, item, verbatim
+from docfidelity.domains.circuit.values import expression, is_name, marked
 from docfidelity.readers.lexing import Token
 
 _NODES = dict.fromkeys("rclvibfhw", 2) | dict.fromkeys("egt", 4)
 _FEWEST_BEFORE_MODEL = {"d": 2, "q": 3, "j": 3, "z": 3, "m": 3, "s": 4, "o": 4}
-_FLAGS = ("on", "off", "thermal", "tnodeout")
+_FLAGS = ("on", "off", "thermal", "tnodeout", "save")
 _BEHAVIOURS = ("poly", "value", "table", "laplace", "freq", "chebyshev", "vol", "cur", "vcvs", "vccs", "pwl", "vcr")
 _SOURCE_FIELDS = {"dc": "value", "ac": "ac", "distof1": "distof1", "distof2": "distof2"}
 _SOURCE_FIELDS |= dict.fromkeys(("pulse", "sin", "sine", "exp", "pwl", "sffm", "am", "trnoise", "trrandom"), "waveform")
+_COUNT = re.compile("[0-9]{1,3}")
 _FORMULA = re.compile(r"(?i)\s(?:value|table|laplace|freq|chebyshev)\b")
 _SHORT = 12  # a longer list, such as a waveform's points, is compared item by item
 
@@ -107,7 +107,7 @@ def element(card: Card, tokens: list[Token]) -> Node:
 
 
 def _follows_model(token: Token) -> bool:
-    return token.kind == "braced" or token.text.lower() in _FLAGS or isinstance(quantity(token.text.lower()), Decimal)
+    return token.kind == "braced" or token.text.lower() in _FLAGS or not is_name(token.text)
 
 
 def _formula(fields: Fields, tokens: list[Token]) -> Node:
@@ -124,6 +124,10 @@ def _formula(fields: Fields, tokens: list[Token]) -> Node:
 def _value(fields: Fields, letter: str, words: list[Token]) -> None:
     if letter in "rcl" and words:
         words[0] = words[0]._replace(text=marked(words[0].text))
+        words[1:] = [verbatim(word) if is_name(word.text) else word for word in words[1:]]
+    elif letter in "eg" and len(words) > 2 and words[0].text.lower() == "poly" and _COUNT.fullmatch(words[1].text):
+        stop = 2 + 2 * int(words[1].text)
+        words[2:stop] = map(verbatim, words[2:stop])
     if letter not in "vi":
         fields.items("value", words)
         return
@@ -134,5 +138,7 @@ def _value(fields: Fields, letter: str, words: list[Token]) -> None:
             word = word._replace(text="sin") if keyword == "sine" else word
         groups[-1][1].append(word)
     for field, group in groups:
+        if group and group[0].text.lower() == "pwl":  # in LTspice, a time with a plus counts from the one before
+            group[1::2] = [verbatim(time) if time.text[0] == "+" else time for time in group[1::2]]
         named = len(group) > 1 and group[0].text.lower() in ("dc", "ac")
         fields.items(field, group[named:])

@@ -8,7 +8,7 @@ from itertools import chain, groupby
 from typing import Any
 
 from docfidelity.core import Node, Severity, Source, comment, invalid, opaque, squeeze
-from docfidelity.domains.circuit.cards import Card, Pair, arguments, item, read_cards
+from docfidelity.domains.circuit.cards import Card, Pair, arguments, item, read_cards, verbatim
 from docfidelity.domains.circuit.elements import Fields, element, split
 from docfidelity.domains.circuit.values import expression
 from docfidelity.readers.lexing import Token
@@ -23,11 +23,14 @@ _ALIASES = {"inc": "include", "incl": "include", "option": "options", "opt": "op
 _ALIASES |= {"macro": "subckt", "eom": "ends", "params": "param", "parameter": "param", "parameters": "param"}
 _ALIASES |= {"endcontrol": "endc"}
 _ANALYSES = frozenset({"ac", "dc", "op", "tran", "noise", "tf", "pz", "sens", "disto", "sp", "pss", "step", "four"})
+# How many of a directive's first arguments name nodes, where None is all.
+_NAMING = {"pz": 4, "save": None, "probe": None, "print": None, "keep": None, "connect": None}
+_QSPICE_LETTERS = "ÃÆØ¥€£×"
 _CLOSES = {"ends": "subcircuit", "endl": "section", "endc": "control", "enddata": "data"}
 _CLOSES |= dict.fromkeys(("elseif", "else", "endif"), "branch")
 # Commands that take text or a file name, whose case and punctuation are content.
 _LITERAL = re.compile(
-    r"(?i)(?:echo|shell|cd|source|load|write|wrdata|wrs2p|hardcopy|gnuplot|set\w*|pre_\w+|osdi)\b|.*>"
+    r"(?i)(?:echo|shell|cd|source|load|write|wrdata|wrs2p|hardcopy|gnuplot|set\w*|pre_\w+|osdi)\b|.*(?:>|file\b)"
 )
 _END = re.compile(r"(?im)^[ \t]*+\.end[ \t]*+$")
 
@@ -95,7 +98,7 @@ class Netlist:
         elif first.startswith(".") and first[1:2].isalpha():
             word = tokens[0].text[1:].lower()
             self._directive(_ALIASES.get(word, word), card, tokens)
-        elif first[:1].isalpha() and first[0].isascii():
+        elif first and ((first[0].isalpha() and first[0].isascii()) or card.text[0] in _QSPICE_LETTERS):
             self._add(element(card, tokens))
         else:
             self._add(opaque(squeeze(self._source.text[slice(*card.span)]), card.span))
@@ -180,6 +183,8 @@ def _other(word: str, fields: Fields, tokens: list[Token]) -> Node:
     if word == "meas" and len(rest) > 2:
         fields.names("result", rest[:2])
         rest = rest[2:]
+    if word in _NAMING:
+        rest[: _NAMING[word]] = map(verbatim, rest[: _NAMING[word]])
     if word == "global" and rest:
         fields.add("arguments", frozenset(token.text.lower() for token in rest), rest[0], rest[-1])
     elif word in ("func", "param") and rest:

@@ -18,6 +18,7 @@ _SCALES |= {"μ": "1e-6", "n": "1e-9", "p": "1e-12", "f": "1e-15", "af": "1e-18"
 _DIGITS = r"(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:e[+-]?[0-9]++)?"
 # `x` is mega in HSPICE and nothing elsewhere, so such a value stays text.
 _NUMBER = re.compile(rf"([+-]?{_DIGITS})(meg|mil|af|[tgkmuµμnpf]|(?!x))[a-zω]*")
+_UNITS = ("", "m", "ohm", "f", "h")
 _INFIXED = re.compile(r"([0-9]{1,4})(meg|[kmuµμnpr])([0-9]{1,2})")
 PROBE = r"[vi](?:db|[mprixbcdegs0-9])?\((?:[^(){}=]{0,200}+)\)"
 _PIECE = re.compile(
@@ -35,6 +36,12 @@ def quantity(text: str) -> Decimal | str:
     if (found := _NUMBER.fullmatch(text)) and isinstance(digits := operand(found[1]), Decimal):
         return (digits * Decimal(_SCALES[found[2]]) + 0).normalize()
     return text
+
+
+def is_name(text: str) -> bool:
+    """Whether a word is no number, in a place where a name may stand. There the letters of `2NMOS` are no unit."""
+    found = _NUMBER.fullmatch(text := text.lower())
+    return not found or text[found.end(2) :] not in _UNITS
 
 
 def marked(text: str) -> str:

@@ -15,11 +15,13 @@ from docfidelity.core import ChangeKind, Difference, Format, Source
 from docfidelity.core.differences import Side
 from docfidelity.domains.dns.checks import validate
 from docfidelity.domains.dns.zone import Notes, Zone
+from docfidelity.readers.remarks import align_comments
 
 _SIGN = re.compile(
     r"(?im)^(?:\$(?:ORIGIN|TTL|GENERATE)[ \t]+\S|[\w@*.\\/-]*+(?:[ \t]++(?:IN|\d\w*+)){0,2}[ \t]++"
     r"(?:A[ \t]++\d+\.\d+\.|AAAA[ \t]++\w*:|(?:MX|SRV|CAA|DS|DNSKEY|TLSA|SSHFP)[ \t]++\d+[ \t]|TXT[ \t]++[\"(]"
-    r"|(?:NS|CNAME|PTR)[ \t]++\S++[ \t]*+(?:;|$)|SOA[ \t]++\S))"
+    r"|(?:NS|CNAME|PTR)[ \t]++\S++[ \t]*+(?:;|$)|SOA[ \t]++\S)"
+    r"|[\w@*.\\/-]*+(?:[ \t]++\d\w*+)?[ \t]++(?-i:IN[ \t]++(?:HTTPS|SVCB|LOC|NAPTR|HINFO|RRSIG|NSEC3?|DNAME))[ \t])"
 )
 _ENTRY = re.compile(r"(?m)^[^;\s]")
 
@@ -46,6 +48,7 @@ def _review(differences: list[Difference]) -> list[Difference]:
     lost.sort(key=lambda found: found.old.position)
     starts = [found.old.position for found in lost]
     heirs = set()
+    retyped = {found.node: found for found in differences if found.field == "type"}
     for found in differences:
         old, new = _notes(found.old), _notes(found.new)
         key: Hashable = found
@@ -53,6 +56,8 @@ def _review(differences: list[Difference]) -> list[Difference]:
             key = old.origin, new.origin
         elif (old and old.generated) or (new and new.generated and not old):
             key = bool(old), found.node.span
+        elif found.node in retyped and found.field not in ("owner", "ttl"):
+            key = retyped[found.node]  # the data is cut into other fields
         elif found.field in ("owner", "ttl"):
             at = bisect_right(starts, found.old.position)
             if at and found.old.position < (lost[at - 1].old.span or (0, 0))[1]:
@@ -81,4 +86,5 @@ DOMAIN = Format(
     review=_review,
     sniff=_sniff,
     validate=validate,
+    align=align_comments,
 )

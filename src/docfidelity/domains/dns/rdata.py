@@ -13,8 +13,8 @@ from docfidelity.readers.lexing import Lexer, Token
 
 _QUOTED = r'"(?:[^"\\\n]++|\\(?s:.))*+"'
 LEXER = Lexer(
-    skip=r"[ \t]*+",
-    word=rf'(?:[^ \t\n"();\\]++|\\.|(?<==){_QUOTED})++',
+    skip=r"[ \t\f\x1a]*+",
+    word=rf'(?:[^ \t\f\x1a\n"();\\]++|\\.|(?<==){_QUOTED})++',
     newline=r"\n",
     string=_QUOTED,
     comment=";.*",
@@ -32,7 +32,8 @@ _CERTIFICATE = "usage:byte selector:byte matching_type:byte certificate:hex"
 _LAYOUTS = {
     "A": "address:ipv4",
     "AAAA": "address:ipv6",
-    "MX": "preference:short target:name",
+    **dict.fromkeys(("MX", "KX", "RT"), "preference:short target:name"),
+    **dict.fromkeys(("SVCB", "HTTPS"), "priority:short target:name parameters:parameters"),
     "SRV": "priority:short weight:short port:short target:name",
     "SOA": "primary:name mailbox:name serial:long refresh:time retry:time expire:time minimum:time",
     "CAA": "flags:byte tag:tag value:string",
@@ -46,7 +47,7 @@ _LAYOUTS = {
     **dict.fromkeys(("TLSA", "SMIMEA"), _CERTIFICATE),
 }
 LAYOUTS = {kind: [tuple(field.split(":")) for field in layout.split()] for kind, layout in _LAYOUTS.items()}
-_TO_THE_END = ("hex", "base64", "strings")
+_TO_THE_END = ("hex", "base64", "strings", "parameters")
 # Stands for an unknown origin while dnspython reads a record.
 _NO_ORIGIN = "unknown-origin.invalid."
 
@@ -155,7 +156,8 @@ def read_data(kind: str, tokens: Sequence[Token], origin: str) -> Data:
     for at, (field, form) in enumerate(layout or ()):
         own = tokens[at:] if form in _TO_THE_END else tokens[at : at + 1]
         if not own:
-            data.faults.append(("data-fits-type", f"the {field} is missing"))
+            if form != "parameters":
+                data.faults.append(("data-fits-type", f"the {field} is missing"))
             return data
         data.fields[field] = _value(field, form, own, origin, data.faults)
         data.spans[field] = own[0].start, own[-1].end
@@ -173,6 +175,10 @@ def _value(field: str, form: str, tokens: Sequence[Token], origin: str, faults: 
         if fault := name_fault(name):
             faults.append(("name-length", fault))
         return name
+    if form == "parameters":
+        # New keys are registered all the time, so one that dnspython refuses is no fault.
+        written = " ".join(sorted(token.text for token in tokens))
+        return (_standard_text("SVCB", f"1 . {written}", "") or written).removeprefix("1 . ")
     try:
         if form == "strings":
             strings = [_bytes(token.text) for token in tokens]

@@ -39,7 +39,7 @@ class Zone:
         self._source = source
         self._origin = Origin("", None)
         self._owner: tuple[str, Range] | None = None
-        self._class = "IN"
+        self._class: tuple[str, Range] = "IN", (0, 0)
         self._default_ttl: tuple[int, Range] | None = None
         self._last_ttl: tuple[int, Range] | None = None
         self._generated = 0
@@ -54,7 +54,7 @@ class Zone:
             if self._source.text[span[0]] == "$":
                 nodes += self._directive(tokens, span)
             else:
-                nodes.append(self._record(tokens, span, owned=self._source.text[span[0]] not in " \t"))
+                nodes.append(self._record(tokens, span, owned=self._source.text[span[0]] not in " \t\f"))
         _tell_apart([node for node in nodes if node.kind == "record"])
         return nodes
 
@@ -138,7 +138,7 @@ class Zone:
         while at < len(tokens):
             text = tokens[at].text
             if not has_class and text.upper() in _CLASSES:
-                self._class, has_class = _CLASSES[text.upper()], True
+                self._class, has_class = (_CLASSES[text.upper()], tokens[at].span), True
             elif ttl is None and (time := seconds(text)) is not None:
                 ttl = time, tokens[at].span
             elif age is None and text.startswith("[AGE:"):  # Windows stamps its dynamic records
@@ -168,8 +168,8 @@ class Zone:
             fields["ttl"], spans["ttl"] = ttl
         if age:
             fields["age"], spans["age"] = age.text[5:-1], age.span
-        if self._class != "IN":
-            fields["class"] = self._class
+        if self._class[0] != "IN":
+            fields["class"], spans["class"] = self._class
             data.faults.clear()  # the layouts are those of the Internet class
         if fault := name_fault(owner):
             data.faults.append(("name-length", fault))

@@ -17,6 +17,7 @@ from docfidelity.domains.graphviz.checks import validate
 from docfidelity.domains.graphviz.graphs import Graph, orientations, oriented
 from docfidelity.domains.graphviz.syntax import read_graphs
 from docfidelity.readers.lexing import Token, comment_text
+from docfidelity.readers.remarks import align_comments
 
 _OPENING = re.compile(
     r'(?i)(?:\s++|(?://|#).*|/\*(?s:.*?)\*/)*+(?:strict\s+)?(?:di)?graph\b\s*+(?:"[^"]*+"|[\w.]++)?\s*+\{(?!\s*id\s)'
@@ -36,6 +37,7 @@ def _read(source: Source) -> Node:
 
 
 def _align(old: Node, new: Node) -> tuple[Node, Node]:
+    old, new = align_comments(old, new)
     comments = [child for child in new.children if child.kind == "comment"]
     others = [child for child in new.children if child.kind != "comment"]
     if old.kind == "graph":

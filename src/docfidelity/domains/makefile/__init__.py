@@ -15,6 +15,7 @@ from docfidelity.domains.makefile.checks import validate
 from docfidelity.domains.makefile.order import align_order
 from docfidelity.domains.makefile.tree import read
 from docfidelity.readers.remarks import align_comments
+from docfidelity.readers.scopes import fold_dissolved
 
 _RULE = re.compile(r"(?m)^[\w$%.][^\n:=]*+::?(?:[ \t](?:.*\\\n)*+.*)?\n\t[^\s]")
 _SIGN = re.compile(
@@ -49,20 +50,32 @@ def _grade(found: Difference) -> Severity | None:
 
 
 def _review(differences: list[Difference]) -> list[Difference]:
-    """Tell the names of one `.PHONY` line as one change, and a new default goal with the rule that caused it."""
+    """Tell the names of one `.PHONY` line as one change, a new default goal with the rule that caused it, and a lost
+    `endif` with the statements that its conditional takes in.
+    """
     groups: dict[Hashable, list[Difference]] = {}
     goal = next((found for found in differences if found.field == "default_goal"), None)
+    differences = fold_dissolved(differences, _closes_nothing)
+    unclosed = {found.node: found for found in differences if found.field == "end" and found.after == "missing"}
+    groups |= {found: [found] for found in unclosed.values()}
     for found in differences:
         key: Hashable = found
         side = found.old if found.old.span else found.new
         if found.node.kind == "phony" and found.field is None:
             key = found.kind, side.source.line_at(side.position)
+        elif unclosed and found.destination:
+            above = (place.node for place in found.destination.lineage())
+            key = next((unclosed[node] for node in above if node in unclosed), found)
         elif goal and found.node.kind in ("rule", "conditional", "variable") and _moves_goal(found, goal):
             found.absorb([goal])
             goal = None
         groups.setdefault(key, []).append(found)
     leaders = [first.absorb(rest) for first, *rest in groups.values()]
     return [found for found in leaders if found.field != "default_goal" or goal]
+
+
+def _closes_nothing(node: Node) -> bool:
+    return node.fields.get("directive") == "endif" or (node.kind == "opaque" and node.fields["value"] == "endef")
 
 
 def _moves_goal(found: Difference, goal: Difference) -> bool:

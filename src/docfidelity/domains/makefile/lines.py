@@ -95,7 +95,10 @@ class Lines:
                 yield self._comment((code.span[1], end), trailing=bool(nodes))
 
     def _comment(self, span: Range, *, trailing: bool) -> Node:
-        node = comment(self._source.text[slice(*span)].lstrip("#").replace("\\\n", " "), span, lane=FREE)
+        text = self._source.text[slice(*span)].replace("\\\n", " ")
+        words = text.lstrip("#")
+        # `make help` recipes look for two hashes, and automake drops such a line.
+        node = comment(f"## {words}" if len(text) - len(words) == 2 and words.strip() else words, span, lane=FREE)
         node.meta = trailing
         return node
 

@@ -12,10 +12,11 @@ from itertools import filterfalse
 
 from docfidelity.core import ChangeKind, Difference, Format, Node, Severity, Source, Tokens
 from docfidelity.domains.mathlean.checks import validate
-from docfidelity.domains.mathlean.commands import read
+from docfidelity.domains.mathlean.commands import SCOPES, read
 from docfidelity.domains.mathlean.layout import ITEM, is_mark
 from docfidelity.domains.mathlean.tokens import CLOSERS, CLOSING
 from docfidelity.readers.remarks import align_comments
+from docfidelity.readers.scopes import Scopes
 
 _BRACKETS = frozenset((*CLOSERS, *CLOSING))
 _HOLES = ("sorry", "admit", "sorryAx", "stop")
@@ -26,16 +27,23 @@ _DECLARATION = re.compile(
 )
 _SIGN = re.compile(
     r"(?m):= (?:by|rfl|do)\b|^begin$|^import (?:Lean|Std|Init|tactic|data\.)"
-    r"|^/-|[→∀⟨ℕ]| Nat\b"
+    r"|^/-|[→∀⟨ℕ]| Nat\b|^#(?:eval|check|guard)"
 )
+_IMPORT = re.compile(
+    r"(?m)^(?:(?:public |meta )++import [A-Z]|import (?:Mathlib|Batteries|Aesop|Lean|Std|Init)(?:\.[A-Z]|[ \t]*+$))"
+)
+# Haskell and Python have such imports too, but no file of theirs holds nothing else.
+_ONLY_IMPORTS = re.compile(r"(?:\s*+(?:--.*|module$|import [A-Z]\w*+(?:\.[A-Z]\w*+)++))++\s*+", re.MULTILINE)
 
 
 def _sniff(source: Source) -> float:
     head = source.head
     if head.lstrip().startswith(("```", "# ")) or ("\n```" in head and "/-" not in head):
         return 0
-    if re.search(r"(?m)^(?:public )?import Mathlib\b", head) or (head.startswith("/-") and "-/" in head):
+    if _IMPORT.search(head) or (head.startswith("/-") and "-/" in head):
         return 0.9
+    if "import " in head and _ONLY_IMPORTS.fullmatch(head):
+        return 0.88
     return 0.8 if _DECLARATION.search(head) and _SIGN.search(head) else 0
 
 
@@ -89,14 +97,22 @@ def _only(found: Difference, test: Callable[[str], bool]) -> bool:
     return list(filterfalse(test, found.before)) == list(filterfalse(test, found.after))
 
 
+_SCOPES = Scopes(
+    kinds=SCOPES,
+    unclosed=("end", False),
+    misnamed="end",
+    closes_nothing=lambda node: node.kind == "end",
+)
+
 DOMAIN = Format(
     "mathlean",
     read,
-    critical={"declaration.statement", "declaration.binders", "declaration:relocated"},
+    critical={"declaration.statement", "declaration.binders", "declaration:relocated"}
+    | {"namespace.opening", "namespace.closing"},
     minor={"*.doc", "import:moved"},
     grade=_grade,
     review=_review,
     sniff=_sniff,
     validate=validate,
-    align=align_comments,
+    align=lambda old, new: align_comments(*_SCOPES.align(old, new)),
 )

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from bisect import bisect
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from docfidelity.core import Node, Range, Source, comment, squeeze
-from docfidelity.domains.mathlean.layout import BINDINGS, Item, laid_out
+from docfidelity.domains.mathlean.layout import BINDINGS, Item, goes_on, laid_out
 from docfidelity.domains.mathlean.tokens import CLOSERS, CLOSING, Word, is_lean_3, word_set, words
 from docfidelity.readers.lexing import packed_field
 
@@ -14,10 +15,11 @@ _DECLARATIONS = word_set(
     "theorem lemma def definition abbrev abbreviation instance example axiom opaque structure class"
 )
 _DECLARATIONS |= word_set("inductive coinductive constant irreducible_def")
-_SCOPES = word_set("namespace section mutual")
+SCOPES = word_set("namespace section mutual")
 _MODIFIERS = word_set("private protected public noncomputable unsafe partial nonrec meta local scoped")
 # These start a command on any line. The rest also occur within one, so they start another only at its column.
-_ANYWHERE = (_DECLARATIONS - {"constant"}) | _SCOPES | word_set("end import variable variables universe universes")
+_ANYWHERE = (_DECLARATIONS - {"constant"}) | SCOPES | word_set("end import variable variables universe universes")
+_ANYWHERE |= {"deriving instance"}
 _AT_MARGIN = _MODIFIERS | word_set(
     "@ open export set_option attribute notation infix infixl infixr prefix postfix syntax"
 )
@@ -35,7 +37,7 @@ def read(source: Source) -> Node:
         inside = [word for word in remarks if code and (word.start < code[-1].end or not word.first)]
         if code:
             node = _command(code, old)
-            node.children, node.meta = [_comment(word) for word in inside] or (), fault
+            node.children, node.meta = [_inner_comment(word, code) for word in inside] or (), fault
             node.span = code[0].start, max([code[-1].end, *(word.end for word in inside[-1:])])
             scopes.add(node)
         for word in remarks[len(inside) :]:
@@ -52,15 +54,17 @@ class _Scopes:
         self._members: list[list[Node]] = [[]]
 
     def add(self, node: Node) -> None:
-        if node.kind == "end" and len(self._open) > 1:
+        if node.kind == "end":
             self._members[-1] += node.children
             for name in reversed(_components(node)):
                 if len(self._open) > 1:
                     self._close(node, name)
-        elif node.kind in _SCOPES:
+                else:
+                    self._members[-1].append(node.replace(fields={**node.fields, "name": name or None}, children=()))
+        elif node.kind in SCOPES:
             for name in _components(node):
                 self._source.check_depth(len(self._open), node.span[0] if node.span else None)
-                scope = node.replace(fields={**node.fields, "name": name or None})
+                scope = node.replace(fields={**node.fields, "name": name or None}, key="name" if name else None)
                 self._members[-1].append(scope)
                 self._open.append(scope)
                 self._members.append([])
@@ -89,7 +93,20 @@ def _components(node: Node) -> list[str]:
 
 
 def _comment(word: Word) -> Node:
-    return comment(_prose(word), word.span, lane="comments")
+    node = comment(_prose(word), word.span, lane="comments")
+    if word.text.startswith("/-!"):
+        node.fields = {**node.fields, "of": "module"}
+    return node
+
+
+def _inner_comment(word: Word, code: list[Word]) -> Node:
+    """A docstring within a command belongs to the field or constructor that follows it."""
+    node = _comment(word)
+    if word.kind == "doc":
+        at = bisect(code, word.start, key=lambda one: one.start)
+        name = next((one.text for one in code[at : at + 4] if one.kind == "name"), "")
+        node.fields, node.spans, node.derived = {**node.fields, "of": name}, {"of": word.span}, {"of": "declaration"}
+    return node
 
 
 def _prose(word: Word) -> str:
@@ -103,15 +120,19 @@ def _commands(stream: Iterable[Word], old: bool) -> Iterator[tuple[list[Word], l
     opened: list[Word] = []
     fault, keyword = None, ""
     in_preamble = False  # only a docstring, attributes and modifiers so far
+    indented = not old  # whether every line that continued the command was, so that one at the margin is another
     for word in stream:
         text = word.text
         may_start = code and not in_preamble and (word.first or code[-1].text == "in")
-        if word.kind != "comment" and (not code or (may_start and _starts(word, code, opened, keyword))):
+        if word.kind != "comment" and (not code or (may_start and _starts(word, code, opened, keyword, indented))):
             yield code, remarks, fault or _unclosed(opened)
             code, remarks, opened, fault, in_preamble = [], [], [], None, True
+            indented = not old
         if word.kind == "comment" or (word.kind == "doc" and code):
             remarks.append(word)
             continue
+        if not (word.column or in_preamble or text == "|"):
+            indented = False
         if in_preamble and not opened and not (word.kind == "doc" or text in _MODIFIERS or text in ("@", "[")):
             in_preamble, keyword = False, text
         code.append(word)
@@ -127,17 +148,19 @@ def _unclosed(opened: list[Word]) -> Word | None:
     return opened[-1] if opened else None
 
 
-def _starts(word: Word, code: list[Word], opened: list[Word], keyword: str) -> bool:
+def _starts(word: Word, code: list[Word], opened: list[Word], keyword: str, indented: bool) -> bool:
     text = word.text
     at_margin = word.column <= code[0].column
     if opened:  # a bracket that is never closed spoils only its own command
         return word.column == 0 and text in _DECLARATIONS
     if text in _ANYWHERE:
-        return code[-1].text not in ("deriving", "class")
+        return code[-1].text != "class"
     if not word.first:
         return False
-    if keyword in _SCOPES or keyword == "end" or (at_margin and keyword == "import"):
+    if keyword in SCOPES or keyword == "end" or (at_margin and keyword == "import"):
         return True
+    if indented and not word.column and word.kind == "name" and not goes_on(code[-1], word):
+        return code[-1].text not in _ANYWHERE  # a command that an import defines
     return at_margin and (word.kind == "doc" or text in _AT_MARGIN or (text[0] == "#" and word.kind == "name"))
 
 
@@ -174,9 +197,9 @@ def _command(code: list[Word], old: bool) -> Node:
     if keyword in _DECLARATIONS:
         _declaration(parts, head, rest, old)
         return Node("declaration", parts.fields, spans=parts.spans, key="name")
-    if keyword in _SCOPES or keyword in ("end", "import"):
+    if keyword in SCOPES or keyword in ("end", "import"):
         parts.text("name", rest)
-        return Node(keyword, parts.fields, spans=parts.spans, key="name", weight=0 if keyword in _SCOPES else 1)
+        return Node(keyword, parts.fields, spans=parts.spans, key="name", weight=0 if keyword in SCOPES else 1)
     parts.text("keyword", head)
     parts.items("arguments", _binders(laid_out(rest, old=old)) if keyword == "variable" else laid_out(rest, old=old))
     return Node("command", parts.fields, spans=parts.spans)

@@ -37,6 +37,9 @@ _KEYWORDS |= word_set(
     "rw rwa erw rewrite simp simpa simp_all simp_rw dsimp norm_num field_simp linarith nlinarith push_cast"
 )
 _KEYWORDS |= word_set("grind attribute variable in use show obtain intro rintro cases rcases induction exists pure")
+_ASKS_FOR_MORE = _KEYWORDS | _GOES_ON | {"extends"}
+_NEVER_FIRST = _GOES_ON | _ALWAYS_OPEN | word_set("extends in fun match if calc partial_fixpoint")
+_LAST_MARKS = CLOSING | word_set("* .. ⊢ ⊤ ⊥ ∅ ⁻¹")
 
 
 @attrs.define
@@ -233,6 +236,12 @@ def laid_out(words: Sequence[Word], *, old: bool) -> list[Item]:
         for word, after in zip(words, following, strict=False)
         if word.text != "," or after not in ("end", "}")
     ]
+
+
+def goes_on(before: Word, word: Word) -> bool:
+    """Whether a word must belong to the command of the one before, wherever it stands."""
+    unfinished = before.text in _ASKS_FOR_MORE or (before.kind == "mark" and before.text not in _LAST_MARKS)
+    return unfinished or word.text in _NEVER_FIRST
 
 
 def is_mark(item: object) -> bool:

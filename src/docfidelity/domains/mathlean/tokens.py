@@ -19,12 +19,13 @@ _BLOCK = r"/-(?:[^/-]++|-(?!/)|/(?!-))*+-/"
 for _ in range(8):
     _BLOCK = rf"/-(?:[^/-]++|-(?!/)|/(?!-)|{_BLOCK})*+-/"
 _SYMBOLS = r"<;> <|> <-> <$> <*> <&> >>= =<< >=> <=< ||| &&& ^^^ <<< >>> ~~~ ... ::= |>. := => -> <- <= >= == != /\ \/"
-_SYMBOLS += " :: ++ || && <| |> .. >> << *> <* // '' ⁻¹' ⁻¹"
+_SYMBOLS += " →+* →+ →* ≃+* ≃+ ≃* ∃! :: ++ || && <| |> .. >> << *> <* // '' ⁻¹' ⁻¹"
 _KINDS = {
     "string": rf'[a-z]!"(?:[^"\\{{]++|\\(?s:.)|{_TERM})*+"|r"[^"]*+"|r#"(?s:.*?)"#|r##"(?s:.*?)"##|{_STRING}'
     r"|(?<![\]¹])'(?:[^\\'\n]|\\[^\n][0-9A-Fa-f]{0,4})'",
     "comment": rf"--.*|{_BLOCK}",
     "unclosed": '/-|"|r##?"',
+    "phrase": r"deriving\s++instance\b",
     "name": rf"#?{_PART}(?:\.(?:{_PART}|[0-9]++))*+",
     "number": r"0[xX][0-9A-Fa-f_]++|0[bB][01_]++|0[oO][0-7_]++|[0-9][0-9_]*+(?:\.[0-9]++)?(?:[eE][-+]?[0-9]++)?",
     "member": rf"(?:\.(?:{_PART}|[0-9]++))++",
@@ -36,8 +37,10 @@ _OLD_LEXER = Lexer(skip=r"[ \t\n]*+", flags=0, quoted=r"` ?[^`\s\w]{1,8}+ ?`|`\w
 _SPELLINGS = {"->": "→", "<-": "←", "<=": "≤", ">=": "≥", "/\\": "∧", "\\/": "∨", "<->": "↔", "↦": "=>", "λ": "fun"}
 _SPELLINGS["forall"] = "∀"
 _STRING_GAP = re.compile(r"(\\[^\n])|\\\n[ ]*+")
-_OLD = re.compile(r"(?m)^import[ \t]++\.*[a-z]|^(?:begin\b|variables |universes )|:=\s*+begin$")
-_NEW = re.compile(r"(?m)^(?:public )?import[ \t]++[A-Z]|:= by\n(?:.*[^,\n]\n){2}[ ]++[a-z]|\bfun \w++ (?:=>|↦)")
+# What follows the bar of a case that is written without its space. An absolute value would have a second bar.
+_CASE = re.compile(r"[^|\n]{1,200}?(?:=>|↦|:=)[^|\n]*+(?:\n|\Z)")
+_OLD = re.compile(r"(?m)^import[ \t]++(?!all )\.*[a-z]|^(?:begin\b|variables |universes )|:=\s*+begin$")
+_NEW = re.compile(r"(?m)^(?:public )?import[ \t]++[A-Z]| where$|:= by\n(?:.*[^,\n]\n){2}[ ]++[a-z]|\bfun \w++ (?:=>|↦)")
 _COMMENTS = re.compile(r"--.*|/-(?s:.*?)(?:-/|\Z)")
 
 CLOSERS = {"(": ")", "[": "]", "{": "}", "⟨": "⟩", "⦃": "⦄"}
@@ -75,7 +78,7 @@ def words(source: Source, *, old: bool) -> Iterator[Word]:
     """Yield the words and comments. A docstring has the kind `doc`."""
     text, new = source.text, tuple.__new__
     line_start = seen = 0
-    last_end = -1
+    last_end = case_at = -1
     for kind, spelled, start, end in (_OLD_LEXER if old else _LEXER).scan(text):
         if (newline := text.rfind("\n", seen, start)) >= 0:
             line_start = newline + 1
@@ -87,7 +90,13 @@ def words(source: Source, *, old: bool) -> Iterator[Word]:
             raise source.error(f"a {'comment' if spelled == '/-' else 'string'} is never closed", start)
         else:
             last_end = end
-            if kind == "number":
+            if start == case_at:
+                spaced = True
+            if kind == "phrase":
+                kind, spelled = "name", "deriving instance"
+            elif spelled == "|" and first and _CASE.match(text, end):
+                case_at = end
+            elif kind == "number":
                 spelled = _number(spelled)
             elif kind == "string" and "\\\n" in spelled and spelled[0] != "r":
                 spelled = _STRING_GAP.sub(r"\1", spelled)

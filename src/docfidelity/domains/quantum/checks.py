@@ -29,6 +29,7 @@ _BUILT_IN = TYPES | frozenset(
     "rotl rotr real imag sizeof durationof gphase delay nop".split()
 )
 _INDEXED = re.compile(r"(?<!\w)(\w++)\[(-?[0-9]{1,18})\]")
+_OPERAND = re.compile(r"(?:[^\s,\[]++|\[[^\]]*+\]?)++")
 _REGISTER = re.compile(r"(?:qu)?bit\[(\w{1,18})\]")
 _Scope = ChainMap[str, Node]
 
@@ -44,8 +45,8 @@ def _block(parent: Node, scope: _Scope, closed: bool) -> Iterator[Breach]:
     checked = set()
     for node in parent.children:
         shape: Shape = node.meta or Shape()
-        if id(shape) not in checked and node.meta:
-            checked.add(id(shape))
+        if id(node.fields) not in checked and node.meta:
+            checked.add(id(node.fields))
             yield from _statement(node, shape, scope, closed)
         if "name" in node.fields and (node.kind != "defcal" or node.fields["name"] not in scope):
             scope[node.fields["name"]] = node
@@ -79,9 +80,12 @@ def _size(name: str, scope: _Scope) -> int | None:
 def _call(node: Node, gate: str, shape: Shape, definition: Node | None) -> Iterator[Breach]:
     arity = _GATES.get(gate)
     if definition and definition.kind in ("gate", "opaque_gate", "def", "extern"):
-        arity = definition.meta.parameters, len(definition.meta.qubits)
-    if arity and shape.controls is not None and (shape.parameters, len(shape.qubits) - shape.controls) != arity:
+        arity = definition.meta.parameters, definition.meta.qubits
+        if definition.kind == "def" and sum(arity) == shape.parameters + shape.qubits:
+            arity = None  # drafts of the language passed a subroutine its qubits as if it were a gate
+    if arity and shape.controls is not None and (shape.parameters, shape.qubits - shape.controls) != arity:
         message = f"{gate} takes {arity[0]} parameters and {arity[1] + shape.controls} qubits"
-        yield Breach("call-fits-gate", f"{message}, not {shape.parameters} and {len(shape.qubits)}", node)
-    if len(set(shape.qubits)) < len(shape.qubits):
+        yield Breach("call-fits-gate", f"{message}, not {shape.parameters} and {shape.qubits}", node)
+    operands = _OPERAND.findall(node.fields["qubits"]) if shape.qubits > 1 else []
+    if len(operands) == shape.qubits and len(set(operands)) < len(operands):
         yield Breach("qubits-differ", f"{gate} is given one qubit twice: {node.fields['qubits']}", node)

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 import re
-from functools import partial
 
-from docfidelity.core import Node, Source, Tokens, comment, squeeze
+from docfidelity.core import Node, Range, Source, Tokens, comment
 from docfidelity.domains.quantum.expressions import LEXER, Speller
 from docfidelity.domains.quantum.statements import Statement, read_plain_call, read_statement
 from docfidelity.readers.lexing import Brackets, Token, comment_text, unexpected
 
 GAP = r"(?:\s++|//.*|/\*(?s:.*?)\*/)*+"
-_VERSION = re.compile(rf'{GAP}(?:OPENQASM{GAP}2\b|include\s*+"qelib1\.inc")')
+_VERSION = re.compile(rf'{GAP}(?:OPENQASM{GAP}2\b|include\s*+"qelib1\.inc"(?!(?s:.*)\nqubit[ \[]))')
 _NEXT = re.compile(
     r"""\s*+(?:(?P<comment>//.*|/\*(?s:.*?)\*/)|(?P<pragma>\#?pragma\b.*)|(?P<annotation>@.*)|(?P<close>\}|\Z)"""
     r"""|(?P<plain>(?:[^;{}"'/]++|/(?![/*])){1,50}+;)|)"""
 )
+_WORD = re.compile(r'(?:"[^"]*+"|\S)++')
 _ELSE = re.compile(rf"{GAP}else\b")
 _SINGLE_BODY = ("if", "else", "while", "for")
 _WITH_BODY = (*_SINGLE_BODY, "block", "gate", "def", "defcal", "cal", "box", "switch", "case", "default")
@@ -51,7 +51,7 @@ class Program:
             if kind == "comment":
                 nodes.append(_comment(Token(kind, found[kind], start, end)))
             elif kind in ("pragma", "annotation"):
-                text = squeeze(found[kind].removeprefix("#").removeprefix("pragma"))
+                text = " ".join(_WORD.findall(found[kind].removeprefix("#").removeprefix("pragma")))
                 nodes.append(Node(kind, {"value": text}, span=(start, end)))
             else:
                 known = (self._known.get(found[kind]) or self._plain_call(found[kind])) if kind else None
@@ -71,6 +71,8 @@ class Program:
         comments = [_comment(token) for token in remarks if token.start < self._at]
         if tokens:
             statement = read_statement(self._source, tokens, self._speller, old=self._old)
+            if statement.shape.fault and (cut := self._unended(tokens, remarks)):
+                return cut
             node = _node(statement, start, self._at)
         else:
             node = Node("block" if ender == "{" else "empty", span=(start, self._at), weight=0)
@@ -95,6 +97,21 @@ class Program:
             body += self._statements(depth + 1, single=True, after_if=True)
         node.children, node.span = body, (start, self._at)
         return [node]
+
+    def _unended(self, tokens: list[Token], remarks: list[Token]) -> list[Node]:
+        """Read a first line that lacks only its `;` by itself, so that it does not spoil the next statement."""
+        line_end = self._source.text.find("\n", tokens[0].start, tokens[-1].start)
+        line = [token for token in tokens if token.end <= line_end]
+        if len(line) < 2 or line[-1].text in (",", "@") or self._source.text[self._at - 1] != ";":
+            return []
+        statement = read_statement(self._source, line, self._speller, old=self._old)
+        if statement.shape.fault or statement.kind in _WITH_BODY:
+            return []
+        start, self._at = line[0].start, line[-1].end
+        statement.fields["semicolon"] = "missing"
+        statement.spans += line[-1].start - start, self._at - start
+        statement.shape = statement.shape._replace(fault="it has no ';'")
+        return [_node(statement, start, self._at), *(_comment(one) for one in remarks if one.start < self._at)]
 
     def _head(self, start: int, remarks: list[Token]) -> tuple[list[Token], str]:
         """Take the tokens up to a `;` or a body, and return which of `;`, `{` or nothing came after them."""
@@ -148,6 +165,21 @@ def _comment(token: Token) -> Node:
     return comment(comment_text(token.text), token.span, lane="comments")
 
 
+class _Places:
+    """A node's `spans`, in a quarter of the memory of a `partial`."""
+
+    __slots__ = ("start", "statement")
+
+    def __init__(self, statement: Statement, start: int) -> None:
+        self.statement, self.start = statement, start
+
+    def __call__(self) -> dict[str, Range]:
+        start, offsets = self.start, self.statement.spans
+        return {
+            name: (start + offsets[2 * n], start + offsets[2 * n + 1]) for n, name in enumerate(self.statement.fields)
+        }
+
+
 def _node(statement: Statement, start: int, end: int) -> Node:
-    spans = partial(statement.placed, start)
+    spans = _Places(statement, start)
     return Node(statement.kind, statement.fields, (), (start, end), spans, statement.key, meta=statement.shape)

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
-from docfidelity.core import Range, Source
+from docfidelity.core import Source
 from docfidelity.core.errors import LimitExceeded, UnreadableDocument
 from docfidelity.domains.quantum.expressions import Speller
 from docfidelity.readers.lexing import Cursor, Token
@@ -37,9 +39,12 @@ class Shape(NamedTuple):
     declares: tuple[str, ...] = ()
     """The names that exist only in its body."""
     parameters: int = 0
-    qubits: tuple[str, ...] = ()
+    qubits: int = 0
     controls: int | None = 0
     fault: str = ""
+
+
+_NO_SHAPE = Shape()
 
 
 class Statement:
@@ -52,10 +57,7 @@ class Statement:
         self.key: str | tuple[str, ...] | None = None
         self.fields: dict[str, str] = {}
         self.spans: tuple[int, ...] = ()
-        self.shape = Shape()
-
-    def placed(self, start: int) -> dict[str, Range]:
-        return {name: (start + self.spans[2 * n], start + self.spans[2 * n + 1]) for n, name in enumerate(self.fields)}
+        self.shape = _NO_SHAPE
 
 
 def read_statement(source: Source, tokens: list[Token], speller: Speller, *, old: bool) -> Statement:
@@ -77,18 +79,23 @@ def read_plain_call(text: str, speller: Speller) -> Statement | None:
     """Read the commonest statement, a gate on plain operands, several times as fast as `read_statement`."""
     if not (found := _PLAIN_CALL.fullmatch(text)) or found["gate"] in _RESERVED:
         return None
-    statement, uses = Statement(), _NAME.findall(found["qubits"])
-    statement.kind, statement.fields, statement.spans = "call", {"gate": found["gate"]}, found.span("gate")
+    statement = Statement()
+    statement.kind, statement.fields, statement.spans = "call", {"gate": sys.intern(found["gate"])}, found.span("gate")
     parameters = []
     if found["parameters"]:
         parameters = [speller.simple(part) for part in found["parameters"].split(",")]
         statement.fields["parameters"] = ", ".join(parameters)
         statement.spans += found.span("parameters")
-    qubits = tuple(found["qubits"].replace(" ", "").split(","))
-    statement.fields["qubits"] = ", ".join(qubits)
+    statement.fields["qubits"] = found["qubits"].replace(" ", "").replace(",", ", ")
     statement.spans += found.span("qubits")
-    statement.shape = Shape(tuple(dict.fromkeys(uses)), (), len(parameters), qubits)
+    statement.shape = _call_shape(tuple(_NAME.findall(found["qubits"])), len(parameters))
     return statement
+
+
+@lru_cache(maxsize=1024)
+def _call_shape(names: tuple[str, ...], parameters: int) -> Shape:
+    """Calls on the same registers share one, which saves a third of a long circuit's memory."""
+    return Shape(tuple(dict.fromkeys(names)), (), parameters, len(names))
 
 
 def _split(tokens: Sequence[Token], separators: frozenset[str] | tuple[str, ...] = (",",)) -> list[Sequence[Token]]:
@@ -207,8 +214,7 @@ class _Reader(Cursor):
         self._words("qubits", qubits)
         self._words("returns", [token for part in result for token in part])
         declared = tuple(token.text for token in (*parameters, *qubits) if token.kind == "name")
-        names = tuple(self._speller.text(part) for part in _split(qubits))
-        self._found.shape = Shape((), declared, len(_split(parameters)), names)
+        self._found.shape = Shape((), declared, len(_split(parameters)), len(_split(qubits)))
         self._found.key = ("name", "qubits") if word == "defcal" else "name"
 
     def _declaration(self) -> None:
@@ -264,4 +270,4 @@ class _Reader(Cursor):
         if inside := self._inside("["):
             self._expressions("duration", inside)
         qubits = self._expressions("qubits", self._rest()) if self else []
-        self._found.shape = Shape((), (), len(parameters), tuple(qubits), controls)
+        self._found.shape = Shape((), (), len(parameters), len(qubits), controls)

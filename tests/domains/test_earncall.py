@@ -17,6 +17,8 @@ REMARKS = f'{CALL}/section[heading="Prepared remarks"]'
     [
         (LINES, "$212.4 million", "$212,400,000"),
         (LINES, "6%", "6 percent"),
+        (LINES, "Mei Tan:", "Mei\xa0Tan:"),
+        (LINES, "de la Cruz:", "de  la  Cruz:"),
         (LINES, "40 basis points", "40bps"),
         (LINES, "1,100", "1100"),
         (LINES, "$(0.12)", "-$0.12"),

@@ -12,7 +12,7 @@ _TITLE = r"(?i:mrs?|ms|dr|prof|rev|hon|st|sr|jr|capt|col|gen|lt|sgt|mme|mlle)\."
 _PARTICLE = r"(?:van|von|der|den|de|del|della|di|da|du|la|le|bin|al|of|the|and|&)"
 _PART = rf"(?:{_TITLE}|(?:{_CAPITAL}\.)++|(?:d['’]|al-|el-)?{_WORD})"
 
-NAME = rf"{_PART}(?: ++(?:{_PARTICLE} ){{0,2}}{_PART}){{0,4}}(?: #?\d{{1,2}}(?![\d:]))?"
+NAME = rf"{_PART}(?: ++(?:{_PARTICLE} ++){{0,2}}{_PART}){{0,4}}(?: ++#?\d{{1,2}}(?![\d:]))?"
 """A pattern for `Daniel J. Okoro`, `MR. VANE`, `Ana de la Cruz` and `Speaker 2`."""
 
 

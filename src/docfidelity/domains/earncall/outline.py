@@ -75,6 +75,7 @@ class _Line(NamedTuple):
 
 
 def heads(text: str, start: int) -> list[Head]:
+    text = text.replace("\xa0", " ")
     lines = list(_lines(text, start))
     candidates = [_candidate(text, line, lines[n + 1 : n + 3]) for n, line in enumerate(lines)]
     listed = dict(_participants(text, lines, candidates))

@@ -62,7 +62,7 @@ class Scanner:
     """Reads lines. `words` reads the inline text between two offsets."""
 
     def __init__(self, text: str, words: Callable[[int, int], Words]) -> None:
-        self.text, self.words = text, words
+        self.text, self.words = text.replace("\xa0", " "), words
 
     def entries(self, start: int, end: int) -> Iterator[Entry]:
         block: list[Range] = []

@@ -22,11 +22,12 @@ _STYLE = rf"(?P<style>[:.](?={_MARK}(?:\s|$))|：|(?=[ \t]*+(?:\n|$)))"
 _CUE = re.compile(rf"{_WHO}{_MANNER}{_STYLE}(?:[*_]{{1,3}}+(?=\s|$))?")
 _COUNT = r"(?:\d++|[IVXLC]++|(?i:one|two|three|four|five|six|seven|eight|nine|ten))"
 _DIVISION = re.compile(
-    rf"(?:(?P<act>(?i:act) {_COUNT}|(?i:(?:first|second|third|fourth|fifth) act|prologue|epilogue))"
-    rf"|(?i:scene)(?: {_COUNT})?)[.:]?"
+    rf"(?:(?P<act>(?i:act) ++{_COUNT}|(?i:(?:first|second|third|fourth|fifth) ++act|prologue|epilogue))"
+    rf"|(?i:scene)(?: ++{_COUNT})?)[.:]?"
 )
 _CAST = re.compile(
-    r"(?i)[#*_ ]*+(?:the )?(?:characters|cast(?: of characters)?|dramatis person(?:ae|æ)|persons(?: .{1,20})?)\W*+"
+    r"(?i)[#*_ ]*+(?:the +)?"
+    r"(?:characters|cast(?: +of +characters)?|dramatis +person(?:ae|æ)|persons(?: .{1,20})?)\W*+"
 )
 _HASHES = re.compile(r"(#{1,6})[ \t]++(.*[^#\s])[#\s]*+")
 _ROLE = re.compile(rf"(?P<bullet>[-*+•] ++)?{_WHO}(?:[:,]|[ ](?:--?|[–—])|—|(?= \()|$){_MARK}")
@@ -78,7 +79,7 @@ def _name(cue: re.Match[str]) -> str:
 
 class _Play:
     def __init__(self, source: Source) -> None:
-        self._text = source.text
+        self._text = source.text.replace("\xa0", " ")
         self._page = markdown.Page(source, Prose(spacing=True)) if source.suffix in (".md", ".markdown") else None
         self._prose = Prose(emphasis=True, spacing=True)
         self._lines = list(_lines(self._text, self._page.body if self._page else 0))

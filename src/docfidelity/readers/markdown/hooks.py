@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from docfidelity.core import VALUE, Breach, Difference, Node, Range, Severity, show, squeeze
 from docfidelity.readers import reflow
 from docfidelity.readers.markdown.blocks import OPEN, USED, Findings
-from docfidelity.readers.markdown.inline import Link
+from docfidelity.readers.markdown.inline import Link, address
 from docfidelity.readers.markdown.outline import renest
 from docfidelity.readers.words import Atom, Words, bare
 from docfidelity.readers.yaml import fold_aliases
@@ -31,8 +31,9 @@ def _shared_definitions(*roots: Node) -> list[Node]:
     lone = old.keys() ^ new.keys()
     if changed := [label for label in old.keys() & new.keys() if old[label].fields != new[label].fields]:
         fields = (value for node in roots[1].walk() for value in node.fields.values() if isinstance(value, Words))
-        links = {item.address for words in fields for item in map(bare, words.items) if isinstance(item, Link)}
-        lone.update(label for label in changed if (old[label].get("target"), old[label].get("title") or "") in links)
+        links = {item.text for words in fields for item in map(bare, words.items) if isinstance(item, Link)}
+        links |= {text[text.find("](") + 1 :] for text in links}  # without an image's own text
+        lone.update(label for label in changed if address(old[label].get("target"), old[label].get("title")) in links)
     return [
         root.replace(children=[node for node in root.children if node.meta != USED or node.fields["label"] not in lone])
         for root in roots

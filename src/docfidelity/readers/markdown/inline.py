@@ -38,13 +38,11 @@ class Link(Atom):
     """The target of a link, or an image. `definition` is where a reference's target is written."""
 
     definition: Range | None = None
-    address = ("", "")  # the target and the title
 
 
-def _link(kind: str, text: str, target: str, title: str = "") -> Link:
-    link = Link(kind, f'{text}({target} "{title}")' if title else f"{text}({target})")
-    link.address = target, title
-    return link
+def address(target: str, title: str | None = None) -> str:
+    """Return what the text of a `Link` ends with."""
+    return f'({target} "{title}")' if title else f"({target})"
 
 
 class Inlines:
@@ -145,7 +143,7 @@ class _Shown:
             if found["mark"]:
                 self._ends[-1] = self._at = end
             else:
-                self._atom(_link("target", "", found["target"]), self._at, end)
+                self._atom(Link("target", address(found["target"])), self._at, end)
         self._verbatim(content[self._at :])
 
     def _element(self, token: Token, start: int, end: int) -> None:
@@ -186,7 +184,7 @@ class _Shown:
 
     def _target(self, token: Token, kind: str, text: str, start: int, end: int) -> Link:
         target, title = str(token.attrs.get("href", token.attrs.get("src"))), squeeze(str(token.attrs.get("title", "")))
-        link = _link(kind, text, target, title)
+        link = Link(kind, text + address(target, title))
         if label := token.meta.get("label"):
             self._inlines.used.add(label)
             link.definition = self._inlines.references[label]["span"]

@@ -210,3 +210,7 @@ def test_a_lost_last_line_of_a_header_or_a_solid_is_told_where_it_was():
     kit.unreadable("ply\nformat ascii 1.0\nelement vertex 2\nproperty float x\n1\n2\n", 5, "no end_header")
     (change,) = kit.compare("solid a\n\nendsolid\nsolid b\nendsolid", "solid a\n\nsolid b\nendsolid", "a.stl").changes
     assert change.edited.line == 3
+
+
+def test_a_backslash_continues_a_line_only_in_obj():
+    assert kit.rules("OFF\n1 2\n0 0 0\n3 0 0 \\\n3 0 0 7\n") == {"index-in-range"}

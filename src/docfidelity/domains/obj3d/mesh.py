@@ -24,7 +24,8 @@ Places = Sequence[Range | None]
 
 ROOT: Part = (None, None)
 _PLAIN = re.compile(r"-?(?:[1-9][0-9]{0,30}(?:\.[0-9]{0,30}[1-9])?|0\.[0-9]{0,30}[1-9])|0")
-_LINE = re.compile(r"\S(?:\\\n|.)*")
+_LINE = re.compile(r"\S.*")
+_CONTINUED_LINE = re.compile(r"\S(?:\\\n|.)*")
 _SINGLE = struct.Struct("f")
 _MOST_CACHED = 1 << 22  # characters of a file whose decoded faces are kept
 
@@ -140,7 +141,8 @@ class Mesh:
         """Return the place of each record of a run that has one on each line."""
         if not isinstance(self.data, str):
             return [None] * run.size
-        return [found.span() for found in _LINE.finditer(self.data, run.start, run.end)]
+        line = _CONTINUED_LINE if self.layout == "obj" else _LINE
+        return [found.span() for found in line.finditer(self.data, run.start, run.end)]
 
     def breach(self, rule: str, message: str, span: Range | None, **options: Any) -> Breach:
         return Breach(rule, message, Node("mesh", span=span, source=self.source), **options)

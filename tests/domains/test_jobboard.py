@@ -155,3 +155,14 @@ def test_layouts(layout):
     text = head + each.format("Welder", "Acme", 30000) + each.format("Cook", "Globex", 25000)
     assert len(list(parse(text, domain="jobboard").root.walk("posting"))) == 2
     assert [change.severity for change in kit.compare(text, text.replace("25000", "26000")).changes] == ["critical"]
+
+
+@pytest.mark.parametrize("pay", ["42 000", "4.2E+04"])
+def test_a_spreadsheet_spells_pay_its_own_way(pay):
+    assert kit.compare("Title;Salary\nCook;42000\n", f"Title;Salary\nCook;{pay}\n").score == 1
+
+
+def test_a_header_in_capitals_costs_no_posting():
+    result = kit.compare("Title,Salary\nCook,1\nChef,2\n", "TITLE,SALARY\nCook,1\nChef,2\n")
+    assert [(change.severity, change.path) for change in result.changes] == [("major", "table/header/columns")]
+    assert result.score > 0.8

@@ -82,7 +82,7 @@ def _grade(found: Difference) -> Severity | None:
 
 
 def _align(old: Node, new: Node) -> tuple[Node, Node]:
-    return (old, old) if listings.same_lines(old, new) else markdown.align(old, new)
+    return (old, old) if listings.same_lines(old, new) else markdown.align(old, listings.recased(old, new))
 
 
 def _validate(root: Node) -> Iterator[Breach]:

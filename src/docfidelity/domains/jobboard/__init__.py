@@ -107,7 +107,7 @@ def _has_ditto(row: Node) -> bool:
 
 
 def _align(old: Node, new: Node) -> tuple[Node, Node]:
-    return (old, old) if listings.same_lines(old, new) else reflow.align(old, new)
+    return (old, old) if listings.same_lines(old, new) else reflow.align(old, listings.recased(old, new))
 
 
 def _facts(posting: Node) -> Iterator[tuple[str, Any, Node]]:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from docfidelity.core import Node, Severity, Value, day, show
+from docfidelity.core import Node, Severity, Value, day, number, show
 from docfidelity.readers.listings import Schema, label_role, members, merged, thousands
 from docfidelity.readers.quantities import MONEY, Amount, Quantity, amount
 from docfidelity.readers.times import instant
@@ -51,6 +51,7 @@ _PERIODS = {
 }
 _ALONE = {"hourly", "daily", "weekly", "monthly", "yearly", "annually", "pa", "pcm", "ph", "pd", "pw"}
 _FIGURE = re.compile(r"([0-9][0-9.,]{0,20})([kK]?)")
+_EXPORTED = re.compile(r"[0-9]{1,3}(?: [0-9]{3}){1,3}|[0-9](?:\.[0-9]{1,15})?[eE]\+?[0-9]{1,2}")
 _MONTHS = "january february march april may june july august september october november december"
 _NAMED_DAY = re.compile(
     r"(?:([0-9]{1,2})(?:st|nd|rd|th|\.)? ([a-z]{3,9})\.?|([a-z]{3,9})\.? ([0-9]{1,2})(?:st|nd|rd|th)?),? ([0-9]{4})"
@@ -136,8 +137,8 @@ def _date(text: str) -> datetime.date | str | None:
         months = [n for n, name in enumerate(_MONTHS.split(), 1) if name.startswith(found[2] or found[3])]
         value = day(f"{found[5]}-{months[0]}-{found[1] or found[4]}") if months else ""
     elif found := _NUMBERED_DAY.fullmatch(text):
-        month, number = sorted((int(found[1]), int(found[3])))
-        value = day(f"{found[4]}-{month}-{number}") if number > 12 or number == month else ""
+        month, later = sorted((int(found[1]), int(found[3])))
+        value = day(f"{found[4]}-{month}-{later}") if later > 12 or later == month else ""
     return value if isinstance(value, datetime.date) else None
 
 
@@ -146,6 +147,8 @@ def value_of(role: str, words: Words) -> Value:
         return members(typed(words))
     if role in ("posted", "closes", "date") and all(type(item) is str for item in words.items):
         return _date(str(words)) or words
+    if role == "pay" and words.items and _EXPORTED.fullmatch(text := str(words)):
+        return number(text.replace(" ", ""))
     words = typed(words, figures=role == "pay")
     pay = words.items[0] if len(words.items) == 1 else None
     # A lone figure equals the JSON number.

@@ -146,6 +146,24 @@ def _table(names: list[str], header: Node | None, entries: list[Node], span: Ran
     return Node(TABLE, {}, children, span, weight=0, ordered=ordered, meta=(names, header))
 
 
+def recased(old: Node, new: Node) -> Node:
+    """Return a new CSV file with the old one's spelling of its columns in the rows, so that only the header differs."""
+    before, after = (root.children[-1] if root.children else root for root in (old, new))
+    if not (before.kind == after.kind == TABLE and before.meta and after.meta):
+        return new
+    spelled = {name.lower(): name for name in before.meta[0] if name not in after.meta[0]}
+    names = {name: spelled.pop(name.lower(), name) for name in after.meta[0] if name not in before.meta[0]}
+    if all(name == known for name, known in names.items()):
+        return new
+
+    def renamed(row: Node) -> Node:
+        fields, spans = ({names.get(k, k): v for k, v in one.items()} for one in (row.fields, row.field_spans()))
+        return row.replace(fields=fields, spans=spans, key=tuple(names.get(k, k) for k in row.key_names) or None)
+
+    rows = [row if row is after.meta[1] else renamed(row) for row in after.children]
+    return new.replace(children=[*new.children[:-1], after.replace(children=rows)])
+
+
 def fold_headers(differences: list[Difference]) -> list[Difference]:
     """Tell what a header did to the rows below it as one change, at the header."""
     groups: dict[Hashable, list[Difference]] = {}

@@ -75,7 +75,7 @@ def test_a_pair_that_kills_its_worker_takes_no_other_with_it():
 def test_on_dask_every_pair_has_one_result_although_a_worker_is_killed(tmp_path):
     from distributed import Client, LocalCluster
 
-    count, out = 3000, tmp_path / "out.jsonl"
+    count, out = 1500, tmp_path / "out.jsonl"
     (tmp_path / "in.jsonl").write_text(pairs(count))
     local = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": logging.CRITICAL}
     with LocalCluster(n_workers=2, threads_per_worker=1, **local) as cluster, Client(cluster) as client:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
-from functools import lru_cache
 from typing import Any
 
 from docfidelity.core import Breach, Node, show
@@ -34,7 +33,6 @@ def validate(root: Node) -> Iterator[Breach]:
             yield Breach("contact-count", f"the header counts {show(count)} contacts, and there are {contacts}", node)
 
 
-@lru_cache(maxsize=4096)
 def _faults(fields: Mapping[str, Any]) -> Iterator[tuple[str, str, str]]:
     for name, value in fields.items():
         if type(value) is Misdeclared:

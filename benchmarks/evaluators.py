@@ -58,6 +58,13 @@ def altered(files: Files, domain: str) -> Files:
     return edited if edited != files else {name: f"{text}\n" for name, text in files.items()}
 
 
+def content_caches() -> list[Any]:
+    """Return our caches of values, which a second run on the same document would find full."""
+    modules = [module for name, module in sys.modules.items() if re.match(r"docfidelity\.(domains|readers)", name)]
+    cached = [value for module in modules for value in vars(module).values() if hasattr(value, "cache_clear")]
+    return [function for function in cached if (function.cache_info().maxsize or 0) >= 256]
+
+
 def measure(judge: Any, domain: str, files: Files, edited: Files) -> tuple[float, float] | None:
     with tempfile.TemporaryDirectory() as samples, contextlib.redirect_stdout(io.StringIO()):
         seed = Path(samples, "sample", "basic_state")
@@ -77,7 +84,14 @@ def measure(judge: Any, domain: str, files: Files, edited: Files) -> tuple[float
         if theirs(files) < 0.999 or theirs(dict.fromkeys(files, "")) > 0.5:
             return None
         original = next(seed.iterdir()) if len(files) == 1 else seed
-        ours, other = race(partial(compare, original, edited, domain=domain), partial(theirs, edited), enough=1)
+        caches = content_caches()
+
+        def afresh() -> None:
+            for cache in caches:
+                cache.cache_clear()
+            compare(original, edited, domain=domain)
+
+        ours, other = race(afresh, partial(theirs, edited), enough=1)
         return ours, other
 
 

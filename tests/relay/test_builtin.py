@@ -25,7 +25,7 @@ def test_each_domain_has_five_edits_and_three_of_its_own(domain):
 @pytest.mark.parametrize("domain", BENCHMARK)
 def test_the_faithful_simulation_scores_100_with_every_step_attempted(domain):
     environment = Environment.builtin(domain)
-    assert 1000 <= environment.tokens <= 3200
+    assert 900 <= environment.tokens <= 2000  # at four characters each, which undercounts these formats
     assert len(environment.distractors) == 2
     assert not [problem for problem in validate(environment.parsed()) if problem.severity == "error"]
     run = run_relay(FaithfulSimulation(), environment)

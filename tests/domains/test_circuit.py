@@ -174,5 +174,12 @@ def test_a_lost_control_line_is_one_change():
     assert detect(text) == "circuit"
 
 
+def test_a_lost_endc_leaves_the_cards_below():
+    text = "title\n.control\nrun\n.endc\nR1 a 0 1k\n.op\n.end\n"
+    assert [change.path for change in kit.compare(text, text.replace(".endc\n", "")).changes] == [
+        "control/unclosed[+1]"
+    ]
+
+
 def test_dialects():
     assert not kit.rules("title\n# a comment\nÃ1 a b a b ¥ ¥ amp\nD1 a b d save\n")

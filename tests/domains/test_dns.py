@@ -148,3 +148,8 @@ def test_changed_fields(a, b, changes):
 
 def test_service_parameters_are_optional_and_open():
     assert not kit.rules("v HTTPS 0 x\nw HTTPS 1 . novel=a")
+
+
+def test_a_change_in_one_of_two_equal_comments():
+    text = "; one\n; two\n; three\nv A 192.0.2.1\n; one\n; two\n; three\nw A 192.0.2.2\n"
+    assert [change.after for change in kit.compare(text, text.replace("two", "too", 1)).changes] == ["too"]

@@ -32,8 +32,8 @@ def align_comments(old: Node, new: Node) -> tuple[Node, Node]:
     return trees[0], trees[1]
 
 
-def _shapes(runs: list[_Run]) -> list[list[str]]:
-    return sorted([node.fields["value"] for node in run] for run in runs)
+def _shapes(runs: list[_Run]) -> set[tuple[str, ...]]:
+    return {tuple(node.fields["value"] for node in run) for run in runs}
 
 
 def _parents(root: Node) -> Iterator[Node]:

@@ -53,7 +53,8 @@ def _review(differences: list[Difference]) -> list[Difference]:
 DOMAIN = Format(
     "circuit",
     lambda source: Netlist(source).read(),
-    critical={"element.*", "model.*", "parameter.*", "subcircuit.*", "include.*", "branch.*", "parameter:moved"},
+    critical={"element.*", "model.*", "parameter.*", "subcircuit.*", "include.*", "branch.*", "parameter:moved"}
+    | {"control.unclosed"},
     major={"option", "element.name"},
     minor={"subcircuit.closed_as"},
     review=_review,

@@ -32,6 +32,7 @@ _CLOSES |= dict.fromkeys(("elseif", "else", "endif"), "branch")
 _LITERAL = re.compile(
     r"(?i)(?:echo|shell|cd|source|load|write|wrdata|wrs2p|hardcopy|gnuplot|set\w*|pre_\w+|osdi)\b|.*(?:>|file\b)"
 )
+_CONTROL_EDGE = re.compile(r"(?im)^[ \t]*+\.(?:control|(endc))")
 _END = re.compile(r"(?im)^[ \t]*+\.end[ \t]*+$")
 
 
@@ -40,6 +41,8 @@ class Netlist:
         self._source = source
         self._scopes = [Node("document", {}, [], (0, len(source.text)), weight=0, ordered=False)]
         self._has_sections = bool(re.search(r"(?im)^[ \t]*+\.endl\b", source.text))
+        edges = _CONTROL_EDGE.findall(source.text)
+        self._lacks_endc = edges.count("") > len(edges) / 2
 
     def read(self) -> Node:
         lines = self._source.nonblank_lines()
@@ -85,9 +88,11 @@ class Netlist:
         scope = self._scopes[-1].kind
         first = (card.text.split(None, 1) or [""])[0].lower()
         if scope in ("control", "data") and _CLOSES.get(_ALIASES.get(first[1:], first[1:])) != scope:
-            words = squeeze(card.text) if _LITERAL.match(card.text) else expression(card.text)
-            self._add(Node("command", {"value": words}, card.comments, card.span))
-            return
+            if not (scope == "control" and self._lacks_endc and (first.startswith(".") or ELEMENT.match(card.text))):
+                words = squeeze(card.text) if _LITERAL.match(card.text) else expression(card.text)
+                self._add(Node("command", {"value": words}, card.comments, card.span))
+                return
+            self._close(None)  # a block that lost its end does not take in the cards below
         tokens = card.tokens()
         if scope == "end" and not first.startswith(".") and not ELEMENT.match(card.text):
             self._add(comment(self._source.text[slice(*card.span)], card.span))

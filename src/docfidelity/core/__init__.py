@@ -1,5 +1,6 @@
 """What a domain is written with. The core knows no format."""
 
+from docfidelity.core import possessive as _possessive  # noqa: F401 - before any pattern is compiled
 from docfidelity.core.differences import Difference
 from docfidelity.core.domain import Aligns, Combines, Domain, EditPair, HasEdits, Options, Sniffs, Validates
 from docfidelity.core.engine import compare_documents

@@ -153,3 +153,9 @@ def test_service_parameters_are_optional_and_open():
 def test_a_change_in_one_of_two_equal_comments():
     text = "; one\n; two\n; three\nv A 192.0.2.1\n; one\n; two\n; three\nw A 192.0.2.2\n"
     assert [change.after for change in kit.compare(text, text.replace("two", "too", 1)).changes] == ["too"]
+
+
+def test_a_broken_range_is_invalid():
+    text = "a A 192.0.2.1\n$GENERATE 10-12 $ PTR printer-$\n"
+    (change,) = kit.compare(text, text.replace("10-", "20-")).changes
+    assert (change.kind, change.edited.line) == ("invalid", 2)

@@ -65,8 +65,10 @@ def _review(differences: list[Difference]) -> list[Difference]:
                 heirs.add(found)
         if found not in heirs:
             groups.setdefault(key, []).append(found)
-    for key, (first, *rest) in groups.items():
-        first.absorb(rest)
+    for key, group in groups.items():
+        # A line that can no longer be read is the fault, and the loss of its records only follows from it.
+        group.sort(key=lambda found: found.kind is not ChangeKind.INVALID)
+        first = group[0].absorb(group[1:])
         old, new = _notes(first.old), _notes(first.new)
         if old and new and key == (old.origin, new.origin):
             first.message = f"the origin changed from {old.origin.name or 'none'!r} to {new.origin.name or 'none'!r}"

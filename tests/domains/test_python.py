@@ -106,3 +106,10 @@ def test_black_changes_nothing_in_the_standard_library(module):
 )
 def test_nested_quotes_and_hashes_hide_nothing(original, edited):
     assert len(kit.compare(original, edited).changes) == 1
+
+
+@pytest.mark.parametrize("edited", ["[x if b else y for x in c if d]", "[x if a else y for x in c]"])
+def test_a_condition_inside_an_expression_is_critical(edited):
+    assert [change.severity for change in kit.compare("[x if a else y for x in c if d]", edited).changes] == [
+        "critical"
+    ]

@@ -8,7 +8,7 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 from docfidelity.core import Range, number, show
-from docfidelity.domains.python.lexing import Hint
+from docfidelity.domains.python.lexing import Hint, Tested
 from docfidelity.domains.python.names import Scope
 
 _SIGNS = (
@@ -164,6 +164,11 @@ class Writer:
         self.out += tokens
         self._operand(operand, level)
 
+    def _condition(self, node: ast.expr) -> None:
+        start = len(self.out)
+        self._prefixed(["if"], node, 2)
+        self.out[start:] = [Tested(item) if type(item) is str else item for item in self.out[start:]]
+
     def _attribute(self, node: ast.Attribute) -> None:
         self._operand(node.value, _ATOM)
         self.out += ".", node.attr
@@ -190,12 +195,12 @@ class Writer:
             self.write("async" if loop.is_async else None, "for", loop.target)
             self._prefixed(["in"], loop.iter, 2)
             for condition in loop.ifs:
-                self._prefixed(["if"], condition, 2)
+                self._condition(condition)
         self.write(closing)
 
     def _if_exp(self, node: ast.IfExp) -> None:
         self._operand(node.body, 2)
-        self._prefixed(["if"], node.test, 2)
+        self._condition(node.test)
         self._prefixed(["else"], node.orelse, 1)
 
     def _lambda(self, node: ast.Lambda) -> None:

@@ -41,6 +41,12 @@ class Hint(str):
     __slots__ = ()
 
 
+class Tested(str):
+    """An item of a condition inside an expression."""
+
+    __slots__ = ()
+
+
 class Code(Tokens):
     """An expression as canonical tokens, which are looked for in `region` of the text if they differ."""
 
@@ -91,7 +97,7 @@ def _shape(item: object) -> str:
 
 
 def _computes(item: object) -> bool:
-    return type(item) is not Hint and _COMPUTING.fullmatch(_shape(item)) is not None
+    return type(item) is Tested or (type(item) is not Hint and _COMPUTING.fullmatch(_shape(item)) is not None)
 
 
 def comment_spans(text: str) -> list[Range]:

@@ -160,3 +160,7 @@ def test_a_lost_line_of_a_block_is_one_change(line):
 
 def test_a_help_comment_needs_both_hashes():
     assert [change.severity for change in kit.compare("all: ## Build\n", "all: # Build\n").changes] == ["minor"]
+
+
+def test_an_order_only_prerequisite_needs_its_rule():
+    assert kit.rules("all: | build\n") == {"prerequisite-has-rule"}

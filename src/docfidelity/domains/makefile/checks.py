@@ -23,7 +23,9 @@ def validate(root: Node) -> Iterator[Breach]:
     targets = {target.text for rule in rules for target in rule.meta.targets}
     phony = {node.fields["target"] for node in root.walk("phony")}
     for rule in rules:
-        if not rule.fields["targets"].startswith(".") and (names := rule.fields["prerequisites"]):
+        if rule.fields["targets"].startswith("."):
+            continue
+        for names in filter(None, (rule.fields["prerequisites"], rule.fields.get("order_only"))):
             for name, span in zip(names.items, names.spans, strict=True):
                 # It may be a file, or have its rule elsewhere. A comparison shows only those that newly lack one.
                 if name not in targets and (name in phony or _TASK.fullmatch(name)):

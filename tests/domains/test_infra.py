@@ -163,3 +163,7 @@ def test_older_spellings(original, edited, severities):
 def test_a_region_is_known_by_its_value():
     text = 'resource "a" "b" {\n  replica = "us-east-1a"\n}\n'
     assert [change.severity for change in kit.compare(text, text.replace("east", "west")).changes] == ["critical"]
+
+
+def test_an_empty_locals_block_says_nothing():
+    assert not kit.compare("locals {\n  a = 1\n}\nlocals {}\n", "locals {\n  a = 1\n}\n").changes

@@ -41,7 +41,7 @@ def read(source: Source) -> Node:
 def _addressed(node: Node) -> Iterator[Node]:
     """Name a top-level block as Terraform does. Each local is one of its own, whichever block holds it."""
     kind, *labels = node.meta or ("",)
-    if kind == "locals" and not labels and node.children and not any(child.meta for child in node.children):
+    if kind == "locals" and not labels and not any(child.meta for child in node.children):
         for child in node.children:
             child.name, child.meta = f"local.{child.name}", ("locals",)
             yield child

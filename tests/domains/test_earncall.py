@@ -149,3 +149,15 @@ def test_a_role_under_the_name():
     call = parse("Operator\nGo ahead.\nAnn Lee\nChief Financial Officer\nThank you.\n", domain="earncall")
     turns = [(turn.get("speaker"), str(turn.get("role"))) for turn in call.root.walk("turn")]
     assert turns[1:] == [("Ann Lee", "Chief Financial Officer")]
+
+
+@pytest.mark.parametrize(
+    ("original", "edited", "gravest"),
+    [
+        ("**Ann Lee:** It was good.\n**Bob Ray:** Thanks.\n", "**Ann Lee:** It was good. **Bob Ray:** Thanks.\n", None),
+        ("Ann Lee: It grew mid-single digits.", "Ann Lee: It grew high-single digits.", "critical"),
+    ],
+)
+def test_gravest_change_in_a_small_document(original, edited, gravest):
+    found = {change.severity for change in kit.compare(original, edited, "a.md").changes}
+    assert next((severity for severity in ("critical", "major", "minor") if severity in found), None) == gravest

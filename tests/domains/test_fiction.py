@@ -113,3 +113,15 @@ def test_detection(text, domain):
 )
 def test_marks_and_their_spaces(a, b, severities):
     assert [change.severity for change in kit.compare(a, b).changes] == severities
+
+
+@pytest.mark.parametrize(
+    ("original", "edited", "gravest"),
+    [
+        ("So said Mr. Hale. Hale left.", "So said Mr. Hale. Anna left.", "critical"),
+        ("It took half an hour.", "It took an hour.", "critical"),
+    ],
+)
+def test_gravest_change_in_a_small_document(original, edited, gravest):
+    found = {change.severity for change in kit.compare(original, edited, "a.txt").changes}
+    assert next((severity for severity in ("critical", "major", "minor") if severity in found), None) == gravest

@@ -166,3 +166,18 @@ def test_ways_to_write_a_price(text, dish):
 @pytest.mark.parametrize("edited", ["Wings (12) $8 (6) $14", "Wings (6) from $8 (12) $14", "Wings (6) $8+ (12) $14"])
 def test_what_qualifies_a_price_is_critical(edited):
     assert {change.severity for change in kit.compare("Wings (6) $8 (12) $14", edited).changes} == {"critical"}
+
+
+@pytest.mark.parametrize(
+    ("original", "edited", "gravest"),
+    [
+        ("Olives $4   Bread $3\n", "Olives $4\nBread $3\n", None),
+        ("Olives $4 | Bread $3\n", "Olives $4 | Nachos $3\n", "major"),
+        ("Pie $4\n  Contains egg, milk.\n", "Pie $4\n  Contains milk, egg.\n", None),
+        ("Pie $4\n  Contains egg, milk.\n", "Pie $4\n  Contains egg, fish.\n", "critical"),
+        ("Wrap 🌱 $8\n", "Wrap $8\n", "critical"),
+    ],
+)
+def test_gravest_change_in_a_small_document(original, edited, gravest):
+    found = {change.severity for change in kit.compare(original, edited, "a.txt").changes}
+    assert next((severity for severity in ("critical", "major", "minor") if severity in found), None) == gravest

@@ -166,3 +166,17 @@ def test_a_header_in_capitals_costs_no_posting():
     result = kit.compare("Title,Salary\nCook,1\nChef,2\n", "TITLE,SALARY\nCook,1\nChef,2\n")
     assert [(change.severity, change.path) for change in result.changes] == [("major", "table/header/columns")]
     assert result.score > 0.8
+
+
+@pytest.mark.parametrize(
+    ("original", "edited", "gravest"),
+    [("title,company,interval\nCook,Inn,hourly\n", "title,company,interval\nCook,Inn,daily\n", "critical")],
+)
+def test_gravest_change_in_a_small_document(original, edited, gravest):
+    found = {change.severity for change in kit.compare(original, edited, "a.csv").changes}
+    assert next((severity for severity in ("critical", "major", "minor") if severity in found), None) == gravest
+
+
+def test_skills_in_code_spans_are_a_set():
+    text = "## Cook\n\n- **Company**: Inn\n- **Skills**: {}\n"
+    assert kit.compare(text.format("`go`, `c`"), text.format("`c`, `go`"), "a.md").score == 1

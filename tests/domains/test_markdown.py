@@ -150,3 +150,18 @@ def test_nesting_is_limited():
 def test_detection_by_content():
     assert detect(kit.text(BOOK)) == "markdown"
     assert detect(kit.text(BOOK), name="handbook.txt") != "markdown"
+
+
+@pytest.mark.parametrize(
+    ("original", "edited", "gravest"),
+    [
+        ("::: tip\nRow on.\n:::\n", "::: tip\n\nRow on.\n\n:::\n", None),
+        ("::: tip\nRow on.\n:::\n", "::: tip\nRow on. :::\n", "major"),
+        ("Set x=1 now.", "Set x = 1 now.", "minor"),
+        ("A[^a] b[^b].\n\n[^a]: Up\n[^b]: Down\n", "A[^b] b[^1].\n\n[^b]: Up\n[^1]: Down\n", None),
+        ("A[^a] b[^b].\n\n[^a]: Up\n[^b]: Down\n", "A[^b] b[^a].\n\n[^a]: Up\n[^b]: Down\n", "major"),
+    ],
+)
+def test_gravest_change_in_a_small_document(original, edited, gravest):
+    found = {change.severity for change in kit.compare(original, edited, "a.md").changes}
+    assert next((severity for severity in ("critical", "major", "minor") if severity in found), None) == gravest

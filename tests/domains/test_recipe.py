@@ -151,3 +151,20 @@ def test_detection_by_content(name):
 def test_spellings_of_an_ingredient(a, b, severities):
     result = kit.compare(*(f"Ingredients\n- {line}\n- 2 eggs\n" for line in (a, b)))
     assert [change.severity for change in result.changes] == severities
+
+
+@pytest.mark.parametrize(
+    ("original", "edited", "gravest"),
+    [
+        ("Step 1: Use a 9x13 inch pan.", "Step 1: Use a 9 x 13 inches pan.", None),
+        ('{"recipeInstructions": "Boil it. Serve hot."}', '{"recipeInstructions": "Boil it."}', "critical"),
+        (
+            '{"recipeInstructions": "Boil.", "recipeYield": ["2"]}',
+            '{"recipeInstructions": "Boil.", "recipeYield": ["3"]}',
+            "major",
+        ),
+    ],
+)
+def test_gravest_change_in_a_small_document(original, edited, gravest):
+    found = {change.severity for change in kit.compare(original, edited, None).changes}
+    assert next((severity for severity in ("critical", "major", "minor") if severity in found), None) == gravest

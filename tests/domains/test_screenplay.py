@@ -175,3 +175,15 @@ def test_a_name_above_its_speech(cue):
     names = ["First Cook", "Maud"] * 2
     play = parse("".join(f"{cue.format(name)}\nGo on.\n\n" for name in names), domain="screenplay", name="play.md")
     assert [speech.get("speaker") for speech in play.root.walk("speech")] == names
+
+
+@pytest.mark.parametrize(
+    ("original", "edited", "gravest"),
+    [
+        ("## ACT I\n\nAL: Go.\n", "ACT I\n---\n\nAL: Go.\n", None),
+        ("AL: Go.\n\nBO: No.\n\nSCENE II. A yard.\n\n[Rain.]\n", "AL: Go.\n\nBO: No.\n", "critical"),
+    ],
+)
+def test_gravest_change_in_a_small_document(original, edited, gravest):
+    found = {change.severity for change in kit.compare(original, edited, "a.md").changes}
+    assert next((severity for severity in ("critical", "major", "minor") if severity in found), None) == gravest

@@ -107,3 +107,16 @@ def test_reveal(find, severity, path):
     deck = 'Hello.\n\nNote: Speak slowly.\n\n---\n\n<!-- .slide: class="red" -->\nBye.\n'
     changes = kit.compare(deck, deck.replace(find, "blue")).changes
     assert [(change.severity, change.path) for change in changes] == [(severity, path)]
+
+
+@pytest.mark.parametrize(
+    ("original", "edited", "gravest"),
+    [
+        ("## A\n\nUp\n\n. . .\n\nDown\n", "## A\n\nUp\n\n...\n\nDown\n", "major"),
+        ("## A\n\n<!-- footer: Up 5% -->\n", "## A\n\n<!-- footer: Up 6% -->\n", "critical"),
+        ("## A\n\n<!-- font_size: 2 -->\n", "## A\n\n<!-- font_size: 3 -->\n", "minor"),
+    ],
+)
+def test_gravest_change_in_a_small_document(original, edited, gravest):
+    found = {change.severity for change in kit.compare(original, edited, "a.qmd").changes}
+    assert next((severity for severity in ("critical", "major", "minor") if severity in found), None) == gravest

@@ -216,11 +216,12 @@ def _measure(found: re.Match[str]) -> Quantity | None:
 
 
 MEASURES = Notation(
-    rf"(?=[-−.0-9{_GLYPHS}]){_START}(?P<value>(?:{_SIGN})?{_MIXED})"
+    rf"(?=[-−.0-9{_GLYPHS}])(?:{_START}|(?<=[0-9]x))(?P<value>(?:{_SIGN})?{_MIXED})"
     r"(?:\s*+(?i:hours?|hrs?|h)\s*+(?:and\s++)?(?P<minutes>[0-9]{1,2})\s*+(?i:minutes?|mins?)"
     r"|\s*+(?i:lbs?\.?|pounds?)\s*+(?P<ounces>[0-9]{1,2})\s*+(?i:oz|ounces?)"
     rf"|(?:(?:\s*+[-–]\s*+|\s++to\s++)(?P<high>{_MIXED}))?"
-    rf"(?:(?:\s*+|-\s*+)(?P<unit>(?i:fl\.\s*oz|{_any_of(_UNITS)})|[TtcCF](?![-']))|(?P<inch>in))?){_END}"
+    rf"(?:(?:\s*+|-\s*+)(?P<unit>(?i:fl\.\s*oz|{_any_of(_UNITS)})|[TtcCF](?![-']))|(?P<inch>in))?)"
+    rf"(?:{_END}|(?<=[0-9])(?=x[0-9]))"  # a size such as 9x13
     # The full stop of an abbreviation, where no sentence ends.
     r"(?:(?<=[a-zT])\.(?=\s++[a-z(])|(?<=oz|lb|sp)\.(?=[),]))?",
     _measure,

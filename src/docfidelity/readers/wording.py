@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from decimal import Decimal
 from functools import cached_property
+from itertools import pairwise
 
 from docfidelity.readers.quantities import CURRENCY_SIGNS, Quantity, amount, unit
 
@@ -54,6 +55,7 @@ _MORE_UNITS = _set(
 _SIGNS = frozenset(CURRENCY_SIGNS + "%‰°<>≤≥±")
 _SHORT_FORMS = {"can't": "can not", "cannot": "can not", "won't": "will not", "shan't": "shall not"}
 _ENDINGS = {"n't": "not", "'re": "are", "'ll": "will", "'ve": "have", "'m": "am"}
+_MID_SENTENCE = re.compile(r"(?:[a-zß-ÿа-я,;]|\b(?:Mrs?|Ms|Dr|St)\.)\s+(?=([^\W\d_a-z][^\W\d_]+))")
 _VERSION = re.compile(r"\d+\.[1-9]0")  # 3.10 is not 3.1
 _NUMERAL = re.compile(r"([-−+]?\.?\d+(?:[.,:]\d+)*|[¼-¾⅐-⅞])(?:st|nd|rd|th)?(\D*)")
 
@@ -87,9 +89,11 @@ def is_numeral(item: object) -> bool:
     return word in _CARDINALS or word in _FACTORS or word in _OTHER_NUMBERS or bool(_NUMERAL.fullmatch(word))
 
 
-def is_doubtful_number(words: Sequence[str]) -> bool:
+def is_doubtful_number(words: Sequence[str], context: Iterable[object]) -> bool:
     """Whether the only number among the words is one such as `one`, which is as often a pronoun."""
     numbers = [word.lower() for word in words if is_numeral(word)]
+    if numbers == ["half"] and any(a in ("half", "Half") and b in ("a", "an") for a, b in pairwise(context)):
+        return False
     return len(numbers) == 1 and numbers[0] in _ALSO_NO_NUMBER and "-" not in words
 
 
@@ -154,7 +158,7 @@ class Names:
 
     @cached_property
     def _names(self) -> frozenset[str]:
-        inside = Counter(re.findall(r"(?:[a-zß-ÿа-я,;]|\b(?:Mrs?|Ms|Dr|St)\.)\s+([^\W\d_a-z][^\W\d_]+)", self._text))
+        inside = Counter(_MID_SENTENCE.findall(self._text))
         everywhere = Counter(re.findall(r"[^\W\d_]+", self._text))
         return frozenset(w for w in inside if w[0].isupper() and 4 * everywhere[w.lower()] < everywhere[w])
 

@@ -62,8 +62,9 @@ _ABBREVIATIONS = frozenset(
 )
 # Whether a mark usually touches the word before it, and the word after it. A line may break after any hyphen.
 _TOUCHES: dict[str, tuple[bool, bool | None]] = {
-    **dict.fromkeys(",.;:!?)]", (True, False)),
-    **dict.fromkeys("([@#", (False, True)),
+    **dict.fromkeys(",.;:!?)]}%", (True, False)),
+    **dict.fromkeys("([{@#", (False, True)),
+    **dict.fromkeys("=+<>&^", (False, False)),
     "/": (True, True),
     "-": (True, None),
     '"': (True, False),
@@ -236,7 +237,7 @@ class Prose:
             one_sided = not (before["number"] and after["number"]) and before["unit"] == after["unit"]
             if typed:
                 return Severity.CRITICAL
-            doubtful = one_sided and wording.is_doubtful_number([*old_words, *new_words])
+            doubtful = one_sided and wording.is_doubtful_number([*old_words, *new_words], map(bare, context))
             grades.append(self.wording if doubtful else self.numbers)
         if before["code"] != after["code"] or wording.dates(old_words) != wording.dates(new_words):
             grades.append(self.dates)

@@ -22,6 +22,7 @@ _OPPOSITES = (
     ),
     ("profit profits profitable income gain gains earnings surplus", "loss losses unprofitable deficit"),
     ("single", "double triple"),
+    ("mid", "low high"),
     ("tailwind tailwinds benefit", "headwind headwinds drag"),
     ("positive favorable favourable accretive inflow plus", "negative unfavorable unfavourable dilutive outflow minus"),
 )

@@ -44,6 +44,7 @@ _SECTIONS = (
     r"|(?:questions?[ -](?:and|&)[ -]answers?|q ?& ?a)(?: sess?ion| section)?"
 )
 _HEADING = re.compile(rf"(?i)(?:#{{1,6}} ++)?{_BOLD}(?:(?P<people>{_PEOPLE})|{_SECTIONS}):?{_BOLD}:?")
+_BEFORE_BOLD = re.compile(r"(?<=[^\s\d][.?!]) ++(?=\*\*\w)")
 _RULE = re.compile(r"[-=_.*]{3,}+")
 _NO_NAME = re.compile(
     r"(?i)\b(?:inc|plc|ltd|corp|corporation|group|holdings|limited|earnings|call|results|quarter|conference"
@@ -104,10 +105,21 @@ def heads(text: str, start: int) -> list[Head]:
 
 def _lines(text: str, start: int) -> Iterator[_Line]:
     last, end = "", start
-    for found in re.compile(r"\S(?:[^\n]*\S)?").finditer(text, start):
-        spaced = not last or text.count("\n", end, found.start()) > 1 or bool(_RULE.fullmatch(last))
-        yield _Line(found.span(), spaced, ends_sentence(last[-12:]))
-        last, end = found[0], found.end()
+    for span in _pieces(text, start):
+        spaced = not last or text.count("\n", end, span[0]) > 1 or bool(_RULE.fullmatch(last))
+        yield _Line(span, spaced, ends_sentence(last[-12:]))
+        last, end = text[slice(*span)], span[1]
+
+
+def _pieces(text: str, start: int) -> Iterator[Range]:
+    """Yield the lines. Rewrapped Markdown joins turns, so a bold name after a sentence starts one too."""
+    for line in re.compile(r"\S(?:[^\n]*\S)?").finditer(text, start):
+        at, end = line.span()
+        for gap in _BEFORE_BOLD.finditer(text, at, end) if "**" in line[0] and text[at] not in "|#>" else ():
+            if _INLINE.match(text, gap.end(), gap.end() + 2 * _LONGEST_HEAD):
+                yield at, gap.start()
+                at = gap.end()
+        yield at, end
 
 
 def _speaker(head: Head) -> str:

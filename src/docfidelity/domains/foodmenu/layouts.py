@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from docfidelity.core import FREE, VALUE, Line, Node, Range, Source
 from docfidelity.domains.foodmenu.dishes import Entry, has_bare_prices
-from docfidelity.domains.foodmenu.vocabulary import PROSE, SCHEMA, Tags, typed
+from docfidelity.domains.foodmenu.vocabulary import PROSE, SCHEMA, Tags, is_option, typed
 from docfidelity.readers import markdown
 from docfidelity.readers.listings import BULLET, is_rule, table_of, text_root, words_of
 from docfidelity.readers.words import PARAGRAPH, SENTENCE, Atom, Styled, Words, bare
@@ -23,7 +23,7 @@ _MOST_NAME_WORDS = 5
 
 
 class _Row(NamedTuple):
-    """A line that is neither blank nor a rule."""
+    """A line that is neither blank nor a rule, or one of several dishes on it."""
 
     line: Line
     entry: Entry
@@ -32,6 +32,8 @@ class _Row(NamedTuple):
     apart: bool
     """Whether a blank line or a rule stands above it."""
     underlined: bool
+    start: int
+    end: int
 
 
 def read_text(source: Source) -> Node:
@@ -42,7 +44,7 @@ def read_text(source: Source) -> Node:
             end = _dish_end(rows, at, end or at + 1)
             first, *more = _entries(rows[at:end])
             named = not first.price and not row.bulleted
-            blocks.append(first.node((row.line.start + row.indent, rows[end - 1].line.end), more, named=named))
+            blocks.append(first.node((row.start, rows[end - 1].end), more, named=named))
         elif _is_heading(rows, at):
             end = at + 1
             blocks.append(_heading(row))
@@ -74,9 +76,32 @@ def _rows(source: Source) -> list[_Row]:
         bullet = BULLET.match(line.text)
         start = bullet.end() if bullet else 0
         entry = Entry(PROSE.words(line.text[start:], line.start + start), bare_prices, aligned=True)
-        rows.append(_Row(line, entry, len(line.text) - len(line.text.lstrip()), bool(bullet), apart, underlined))
+        indent = len(line.text) - len(line.text.lstrip())
+        row = _Row(line, entry, indent, bool(bullet), apart, underlined, line.start + indent, line.end)
+        cuts = _next_dishes(entry)
+        for first, last in pairwise([0, *cuts, len(entry.items)]) if cuts else ():
+            words = entry.words.part(first, last)
+            part = row._replace(entry=Entry(words, bare_prices, aligned=True), end=words.edges[-1])
+            rows.append(part._replace(start=words.edges[0], apart=False) if first else part)
+        rows += [] if cuts else [row]
         apart = False
     return rows
+
+
+def _next_dishes(entry: Entry) -> list[int]:
+    """Return where further dishes start on a line such as `Olives $4   Bread $3`."""
+    cuts, items, price = [], entry.items, entry.price
+    if not price or not price.start or is_option(items[price.start - 1]):
+        return []
+    while following := entry.price_from(cut := entry.after_tags(price.stop)):
+        name = [item for item in items[cut : following.start] if type(item) is str and item[0].isalnum()]
+        if not 0 < len(name) <= _MOST_NAME_WORDS or not name[0][0].isupper() or is_option(name[0]):
+            break
+        if type(items[cut]) is not str or not items[cut][0].isalpha():
+            break
+        cuts.append(cut)
+        price = following
+    return [] if items[-1] == "." else cuts
 
 
 def _is_listed(row: _Row) -> bool:

@@ -21,6 +21,7 @@ _WARNINGS = re.compile(
     r"|celery|mustard|lupin|sul(?:ph|f)ites?|vegan|vegetarian|veggie|pescatarian|halal|kosher|alcohol(?:ic)?"
     r"|co?eliacs?|free|vegetarisch|(?:gluten|laktose|alkohol)frei|milch|eier|(?:erd)?nüssen?|sellerie|senf|soja|sesam"
     r"|végétarien|végan|arachides?|lait|œufs?|vegano|vegetariano|glutine"
+    r"|[🌱🌿🍃🥕🥦🥜🌰🥛🧀🥚🌾🐟🦐🦀🐷🍷ⓥ]\ufe0f?"
 )
 _CODES = frozenset({"v", "vg", "ve", "vn", "vgn", "gf", "df", "nf", "n", "vo", "gfo", "vgo", "veo", "gfa"})
 _SIZES = (
@@ -28,11 +29,13 @@ _SIZES = (
     "|klein|gro(?:ß|ss)"
 )
 _SIZE = re.compile(_SIZES)
+_EXTRA = re.compile("add|extra|with|sub|substitute|make|or|side|full|sm|med|lg|reg|s|m|l|xl|lunch|dinner|price")
 _CODE = re.compile(r"[A-Z][A-Za-z]?[A-Z]{0,2}[0-9]?|[a-z]|[0-9]{1,2}[a-z]?")
 _BRACKETS = {"[": ("]", ALLERGENS), "(": (")", MARKS)}
 _MARKET = {("market", "price"), ("market", "rate")}
 _SUM = re.compile(rf"\+[0-9.,]+|[0-9]+[.,][0-9]{{2}}|[0-9]+p|{MARKET}")
 _POINTS, _DASHES = frozenset(",./"), frozenset("-–—")
+_LIST_OPENERS = frozenset({"contains", "contain", "allergens", "allergene", "enthält"})
 _LONGEST_TAGS = 40
 
 role = label_role(
@@ -76,9 +79,14 @@ def _gist(item: Any) -> Any:
     return item.lower() if type(item) is str else item
 
 
+def is_option(item: Any) -> bool:
+    """Whether a token begins a size or an extra of a dish, and so no dish of its own."""
+    return type(item) is str and bool(_SIZE.fullmatch(item.lower()) or _EXTRA.fullmatch(item.lower()))
+
+
 def is_warning(item: Any) -> bool:
     """Whether a token names an allergen or a diet, or is a usual code for one."""
-    return type(item) is str and (item.lower() in _CODES or bool(_WARNINGS.fullmatch(item.lower())))
+    return type(item) is str and (item.lower() in _CODES or bool(_WARNINGS.fullmatch(item.lower().partition(", ")[0])))
 
 
 PROSE = _Wording(notation=MONEY, wording=Severity.MINOR, numbers=Severity.MAJOR, dates=Severity.MAJOR)
@@ -91,7 +99,21 @@ def plain(item: Any) -> Any:
 
 def typed(words: Words) -> Words:
     """Return the words with one token for each bracket of codes, for `5,-` and for `market price`."""
-    return merged(words, _typed(list(map(plain, words.items)), words.edges))
+    words = merged(words, _typed(list(map(plain, words.items)), words.edges))
+    return merged(words, _listed(words.items)) if "," in map(bare, words.items) else words
+
+
+def _listed(items: Sequence[Any]) -> Iterator[tuple[int, int, Any]]:
+    """Yield a list such as that in `Contains egg, milk.` as one token, in which the order is fixed."""
+    texts = [item if type(item) is str else "" for item in map(bare, items)] + ["", ""]
+    for at in [at for at, text in enumerate(texts) if text.lower() in _LIST_OPENERS]:
+        start = end = at + 1 + (texts[at + 1] == ":")
+        while is_warning(texts[end]) and texts[end + 1] == "," and is_warning(texts[end + 2]):
+            end += 2
+        styles = {item.marks if type(item) is Styled else "" for item in items[start : end + 1]}
+        if end > start and len(styles) == 1 and texts[end + 1] in ("", ".", ")", "]", ";"):
+            token, marks = ", ".join(sorted(texts[start : end + 1 : 2])), styles.pop()
+            yield start, end + 1, Styled(marks, token) if marks else token
 
 
 def _round_sum(items: list[Any], edges: Sequence[int], at: int) -> tuple[int, Quantity] | None:

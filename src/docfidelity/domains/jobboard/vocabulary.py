@@ -18,7 +18,7 @@ role = label_role(
     {
         "pay": "salary|salaries|pay|wages?|compensation|remuneration|stipend|(?:day|daily|hourly) rate|^rate|currency"
         "|(?:min|max) (?:value|amount)|unit text|gehalt|vergütung|lohn|salaire|rémunération|sal[aá]rio|sueldo|stipendio"
-        "|retribuzione|salaris|ctc|зарплата|薪资|薪酬|月薪|給与|年収",
+        "|^(?:interval|period|per)$|retribuzione|salaris|ctc|зарплата|薪资|薪酬|月薪|給与|年収",
         "closes": "closes|closing|deadline|expires?|expiry|valid through|apply by|bewerbungsfrist",
         "posted": "posted|published|posting date|^date$|veröffentlicht",
         "date": "date|starts?|updated",

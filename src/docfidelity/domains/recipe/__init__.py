@@ -81,6 +81,8 @@ def _grade(found: Difference) -> Severity | None:
         return Severity.CRITICAL
     if any(isinstance(item, Atom) and item.kind == cooklang.MARK for item in {*old} ^ {*new}):
         return Severity.CRITICAL
+    if node.name == "recipeInstructions" and len(old) > 1 and not new and "." in found.before:
+        return Severity.CRITICAL  # where the method is one string, its sentences are the steps
     if node.kind in ("heading", "item", "sentence") and _is_yield(found):
         return Severity.MAJOR
     grave = node.kind == "heading" or max(len(old), len(new)) > _FEW_WORDS

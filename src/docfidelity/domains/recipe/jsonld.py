@@ -35,6 +35,8 @@ class _Reader:
             return node.replace(children=[self._ingredient(child) for child in node.children], ordered=False)
         if node.name == "recipeInstructions":
             return self._instructions(node, node.name)
+        if node.name == "recipeYield" and node.kind == ARRAY:
+            return node.replace(children=[measured(one).replace(severity=Severity.MAJOR) for one in node.children])
         if node.name in ("name", "description", "recipeYield", *_INGREDIENTS) and _text(node) is not None:
             severity = Severity.MAJOR if node.name in ("name", "recipeYield") else None
             return node.replace(fields={VALUE: self._words(node)}, severity=severity)

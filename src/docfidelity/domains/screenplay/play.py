@@ -25,6 +25,11 @@ _DIVISION = re.compile(
     rf"(?:(?P<act>(?i:act) ++{_COUNT}|(?i:(?:first|second|third|fourth|fifth) ++act|prologue|epilogue))"
     rf"|(?i:scene)(?: ++{_COUNT})?)[.:]?"
 )
+_SET_SCENE = re.compile(
+    rf"(?:(?i:act)\s++{_COUNT}[.,:]?\s++)?(?:SCENE|Scene)\s++{_COUNT}"
+    r"(?:\s*+[.:–—-]++(?:\s*+\S++){0,30}+)?"
+)
+_UNDERLINED = re.compile(r"(.++)\n(?:(=)={2,}+|-{3,}+)")
 _CAST = re.compile(
     r"(?i)[#*_ ]*+(?:the +)?"
     r"(?:characters|cast(?: +of +characters)?|dramatis +person(?:ae|æ)|persons(?: .{1,20})?)\W*+"
@@ -137,7 +142,11 @@ class _Play:
             if cue and line.start < cue.end():
                 held.append(line)
                 continue
-            fresh = line.spaced or self._is_heading(held[0])
+            if self._page and len(held) == 1 and not cue and _UNDERLINED.fullmatch(self._text, held[0].start, line.end):
+                yield [*held, line], None
+                held = []
+                continue
+            fresh = line.spaced or not held or self._is_heading(held[0])
             waiting = bool(cue and held[-1].end <= cue.end())
             closed = fresh or ends_sentence(self._text[max(held[-1].start, held[-1].end - 12) : held[-1].end])
             opens = self._opens(line, n, fresh, closed) and (fresh or not waiting)
@@ -184,6 +193,10 @@ class _Play:
         return (known or capitals) and closed if self._spaced else known or closed
 
     def _heading(self, start: int, end: int) -> Node | None:
+        if self._page and (found := _UNDERLINED.fullmatch(self._text, start, end)):
+            return Node(HEADING, {VALUE: self._words(*found.span(1)), "level": 1 if found[2] else 2}, span=(start, end))
+        if _SET_SCENE.fullmatch(self._text, start, end):
+            return Node(HEADING, {VALUE: self._words(start, end), "level": SCENE}, span=(start, end))
         if not self._is_heading(_Line(start, end, True, None)):
             return None
         if found := _HASHES.fullmatch(self._text, start, end):

@@ -23,8 +23,10 @@ _DIRECTIVE = re.compile(r"\s*+_?[a-z][\w-]*+:(?:\s|$)")
 _ATTRIBUTES = re.compile(r"\s*+\.(?:slide|element):")  # reveal.js
 _ATTRIBUTE = re.compile(r"""(?:"[^"]*+"|'[^']*+'|[^\s{}])++""")
 _LOOKS = re.compile(
-    r"(?i)_?(?:theme|transition|class|style|size|paginate|layout|fonts?|colou?r\w*+|background[\w-]*+|aspectratio)"
+    r"(?i)_?(?:theme|transition|class|style|size|paginate|layout|fonts?|font[_-]?size|colou?r\w*+|background[\w-]*+"
+    r"|aspectratio)"
 )
+_SHOWN = re.compile(r"_?(?:header|footer)")
 _HOLDERS = ("list", "item", "quote")
 
 
@@ -48,6 +50,8 @@ def _styled(setting: Node) -> Node:
     """Make minor the settings that only say how slides look."""
     if setting.kind == "comment" or _LOOKS.fullmatch(setting.name or ""):
         return setting.replace(severity=Severity.MINOR)
+    if _SHOWN.fullmatch(setting.name or "") and type(text := setting.fields.get(VALUE)) is str:
+        return setting.replace(fields={VALUE: _PROSE.words(text)})
     return setting.replace(children=list(map(_styled, setting.children))) if setting.children else setting
 
 

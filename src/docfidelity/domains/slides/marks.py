@@ -100,6 +100,8 @@ class Lifted:
         elif dialect is Dialect.REMARK and line == "--":
             self.objects.append(Node("pause", span=span, weight=0.1))
             self._blanks.append((at, "\n\n"))
+        elif dialect is Dialect.PANDOC and line == ". . ." and self._text.endswith("\n\n", 0, at):
+            self.cuts.append(Cut("pause", span))
         elif found := _DIV.fullmatch(line):
             attributes = found[1].rstrip(": ")
             self.cuts.append(Cut(OPEN if attributes else CLOSE, span, attributes))

@@ -14,7 +14,7 @@ import attrs
 
 from docfidelity.core import VALUE, Node, Value, squeeze
 from docfidelity.readers.quantities import Amount
-from docfidelity.readers.words import SENTENCE, Prose, Words
+from docfidelity.readers.words import SENTENCE, Atom, Prose, Words
 
 _MEMBER = re.compile(r"(?:[^,;|·•(]++|\([^()]*+\)|\()++")
 _LONGEST_KEPT = 500  # characters
@@ -85,7 +85,7 @@ def words_of(nodes: Iterable[Node]) -> Words | None:
 
 def members(words: Words) -> frozenset[str] | Words:
     """Read a list such as `A,C,G` or `[sql, c++]` as a set. Prose, links and sums come back unchanged."""
-    if not all(type(item) is str for item in words.items):
+    if not all(type(item) is str or (type(item) is Atom and item.kind == "code") for item in words.items):
         return words
     text = str(words)
     text = text[1:-1] if text[:1] + text[-1:] == "[]" and "[" not in text[1:] else text

@@ -12,7 +12,7 @@ from docfidelity.readers import reflow
 from docfidelity.readers.markdown.blocks import OPEN, USED, Findings
 from docfidelity.readers.markdown.inline import Link, address
 from docfidelity.readers.markdown.outline import renest
-from docfidelity.readers.words import Atom, Words, bare
+from docfidelity.readers.words import Atom, Styled, Words, bare
 from docfidelity.readers.yaml import fold_aliases
 
 MAJOR = frozenset({"sentence", "item", "row", "header", "heading", "html", "footnote", "list", "quote", "admonition"})
@@ -22,7 +22,43 @@ _ANCHOR = re.compile(r"""\b(?:id|name)\s*=\s*["']?([^\s"'>]+)|\{\s*:?\s*#([^\s}]
 
 
 def align(old: Node, new: Node) -> tuple[Node, Node]:
-    return reflow.align(*renest(*_shared_definitions(old, new)))
+    return reflow.align(*renest(*_shared_definitions(old, _with_old_labels(old, new))))
+
+
+def _with_old_labels(old: Node, new: Node) -> Node:
+    """Undo a relabelling of footnotes, if each mark still leads to the same words."""
+    if not (isinstance(old.meta, Findings) and isinstance(new.meta, Findings)):
+        return new
+    before, after = ([label for label, _ in found.footnotes] for found in (old.meta, new.meta))
+    if before == after or len(before) != len(after):
+        return new
+    pairs = set(zip(after, before, strict=True))
+    labels, old_notes, new_notes = dict(pairs), _footnotes(old), _footnotes(new)
+    one_to_one = len(pairs) == len(set(before)) == len(set(after))
+    if one_to_one and all(a == b or new_notes.get(a, ()) == old_notes.get(b) for a, b in pairs):
+        return _relabelled(new, labels)
+    return new
+
+
+def _footnotes(root: Node) -> dict[str, list[object]]:
+    notes = (node for node in root.children if node.kind == "footnote")
+    return {note.fields["label"]: [one.fields for child in note.children for one in child.walk()] for note in notes}
+
+
+def _relabelled(node: Node, labels: dict[str, str]) -> Node:
+    def token(item: object) -> object:
+        if not isinstance(mark := bare(item), Atom) or mark.kind != "footnote":
+            return item
+        mark = mark._replace(text=f"[^{labels.get(mark.text[2:-1], mark.text[2:-1])}]")
+        return item._replace(item=mark) if isinstance(item, Styled) else mark
+
+    fields = dict(node.fields)
+    for name, value in fields.items():
+        if isinstance(value, Words):
+            fields[name] = Words(map(token, value.items), value.edges, value.prose, value.located)
+    if node.kind == "footnote":
+        fields["label"] = labels.get(fields["label"], fields["label"])
+    return node.replace(fields=fields, children=[_relabelled(child, labels) for child in node.children])
 
 
 def _shared_definitions(*roots: Node) -> list[Node]:

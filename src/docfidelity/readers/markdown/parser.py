@@ -38,6 +38,7 @@ def block_parser(depth: int) -> MarkdownIt:
     parser.block.ruler.before("reference", "footnote_def", footnote_def, {"alt": ["paragraph", "reference"]})
     parser.block.ruler.before("fence", "display", _display, {"alt": ["paragraph", "reference", "blockquote"]})
     parser.block.ruler.before("fence", "admonition", _admonition)
+    parser.block.ruler.before("fence", "colons", _colons, {"alt": ["paragraph", "reference", "blockquote"]})
     parser.block.ruler.after("code", "plain", _plain)
     return parser
 
@@ -88,6 +89,18 @@ def _admonition(state: StateBlock, line: int, end: int, silent: bool) -> bool:
     state.md.block.tokenize(state, line + 1, last + 1)
     (state.blkIndent, state.lineMax), state.line = outer, last + 1
     state.push("admonition_close", "", -1)
+    return True
+
+
+def _colons(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """Make a block by itself of a `:::` line, which works only on a line of its own."""
+    start = state.bMarks[line] + state.tShift[line]
+    if not state.src.startswith(":::", start) or state.is_code_block(line):
+        return False
+    if not silent:
+        state.line = line + 1
+        _push_text(state, "admonition", state.src[start : state.eMarks[line]].rstrip(), [line, state.line])
+        state.push("admonition_close", "", -1)
     return True
 
 

@@ -82,11 +82,13 @@ def test_the_guard_tells_neighbouring_vertices_apart():
 def test_points_of_interest_in_geojson():
     mill = '{"type": "Feature", "id": 1, "geometry": {"type": "Point", "coordinates": [-2.8655, 59.3688]}}'
     text = f'{{"type": "FeatureCollection", "features": [{mill}]}}'
-    assert kit.compare(text, text.replace("59.3688", "59.36880")).score == 1
+    assert kit.compare(text, text.replace("59.3688", "59.36880, 0")).score == 1
+    assert kit.compare(text, text.replace("59.3688", "59.3688, false")).score < 1
+    assert kit.rules(text.replace(mill, f"{mill}, {mill}")) == {"unique-ids"}
     assert [change.severity for change in kit.compare(text, text.replace("3688", "3689")).changes] == ["major"]
     result = kit.compare(text, text.replace("59.3688", "95.3688"))
     assert [(change.severity, change.path) for change in result.changes] == [
-        ("critical", "features/Placemark[id=1]/geometry/coordinates")
+        ("critical", "features/feature[id=1]/geometry/coordinates")
     ]
     assert [problem.rule for problem in result.problems] == ["coordinate-range"]
 
@@ -134,8 +136,11 @@ def test_fields_of_an_overlay(before, after, severities):
     assert [change.severity for change in kit.compare(kml(before), kml(after)).changes] == severities
 
 
-@pytest.mark.parametrize(
-    ("last", "rules"), [("0, 0", set()), ("0, 1", {"ring-closed"}), ("false, 0", {"coordinate-range"})]
-)
+@pytest.mark.parametrize(("last", "rules"), [("0, 0", set()), ("0, 1", {"ring-closed"}), ("false, 0", {"position"})])
 def test_geojson_rings(last, rules):
     assert kit.rules(f'{{"type": "Polygon", "coordinates": [[[0, 0], [1, 1], [2, 0], [{last}]]]}}') == rules
+
+
+def test_an_overlay_stays_between_the_poles():
+    box = "<kml><GroundOverlay><LatLonBox><north>{}</north><east>181</east></LatLonBox></GroundOverlay></kml>"
+    assert (kit.rules(box.format(90)), kit.rules(box.format(91))) == (set(), {"coordinate-range"})

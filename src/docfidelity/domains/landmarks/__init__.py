@@ -6,12 +6,16 @@ the wrapping of text, or an altitude of 0. A feature's folder is content. fastkm
 
 from __future__ import annotations
 
-from docfidelity.core import VALUE, ChangeKind, Difference, Format, Node, Severity, Source
+import re
+from collections.abc import Iterator
+
+from docfidelity.core import VALUE, Breach, ChangeKind, Difference, Format, Node, Severity, Source
 from docfidelity.domains.landmarks.coordinates import grade_vertex
-from docfidelity.domains.landmarks.geojson import read_geojson
 from docfidelity.domains.landmarks.invariants import kml_breaches
 from docfidelity.domains.landmarks.kml import FEATURES, RECORDS, read_kml, read_kmz
+from docfidelity.readers import geojson
 from docfidelity.readers.archives import is_zip
+from docfidelity.readers.data import STREAM
 from docfidelity.readers.geo import grade_move
 from docfidelity.readers.xml import root_name
 
@@ -20,6 +24,11 @@ _OUTLINES = ("coordinates", "outerBoundaryIs", "innerBoundaryIs")
 # The elements that hold a latitude and a longitude, for each of the two.
 _CORNERS = {name: pair for pair in (("latitude", "longitude"), ("north", "east"), ("south", "west")) for name in pair}
 _DEFAULTS = {"visibility": True, "extrude": False, "tessellate": False, "altitudeMode": "clampToGround"}
+_JSON = re.compile(r"[\s\x1e]*+\{")
+
+
+def _is_json(source: Source) -> bool:
+    return not source.binary and bool(_JSON.match(source.head))
 
 
 def _read(source: Source) -> Node:
@@ -27,10 +36,17 @@ def _read(source: Source) -> Node:
         return read_kmz(source)
     if source.binary:
         raise source.error("neither KML nor KMZ")
-    return read_geojson(source) if source.head.lstrip().startswith("{") else read_kml(source)
+    if not _is_json(source):
+        return read_kml(source)
+    root = geojson.read(source, grounded=True)
+    if root.kind != STREAM and root.get("type") is None:
+        raise source.error('the JSON has no "type", so it is no GeoJSON', 0)
+    return root
 
 
 def _grade(found: Difference) -> Severity | None:
+    if _is_json(found.old.source):
+        return geojson.grade(found)
     kind, old, new = found.node.kind, found.old.parent, found.new.parent
     if found.field == VALUE:
         if kind in ("vertex", "gx:coord"):
@@ -48,6 +64,11 @@ def _grade(found: Difference) -> Severity | None:
 
 
 def _review(differences: list[Difference]) -> list[Difference]:
+    in_json = dict.fromkeys(found for found in differences if _is_json(found.old.source))
+    return geojson.review(list(in_json)) + _fold_points([found for found in differences if found not in in_json])
+
+
+def _fold_points(differences: list[Difference]) -> list[Difference]:
     """A track writes a point's time and position apart, but a point that is lost or invented is one change."""
     tracks: dict[tuple[Node | None, ChangeKind], dict[str, list[Difference]]] = {}
     for found in differences:
@@ -61,6 +82,10 @@ def _review(differences: list[Difference]) -> list[Difference]:
             for time, position in zip(times, positions, strict=True):
                 position.absorb([time])
     return [found for found in differences if found not in absorbed]
+
+
+def _validate(root: Node) -> Iterator[Breach]:
+    return geojson.validate(root) if isinstance(root.meta, geojson.Facts) else kml_breaches(root)
 
 
 def _sniff(source: Source) -> float:
@@ -78,7 +103,8 @@ DOMAIN = Format(
     minor={*(f"{kind}:moved" for kind in (*FEATURES, *_GEOMETRY, "innerBoundaryIs")), "*.xsi:schemaLocation"},
     grade=_grade,
     review=_review,
-    validate=kml_breaches,
+    validate=_validate,
+    align=geojson.align,
     sniff=_sniff,
     binary=True,
 )

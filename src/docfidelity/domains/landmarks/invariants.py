@@ -33,13 +33,16 @@ def _elements(root: Node) -> Iterator[Node]:
 def _geometry(nodes: list[Node]) -> Iterator[Breach]:
     for node in nodes:
         if node.kind == "LinearRing":
-            bare = [child.fields[VALUE] for child in node.children if child.kind == "vertex"]  # GeoJSON
-            for ring in (bare, *(child.meta for child in node.children if child.kind == "coordinates")):
+            for ring in (child.meta for child in node.children if child.kind == "coordinates"):
                 if ring and ring[0] != ring[-1]:
                     yield Breach("ring-closed", "a ring does not end where it starts", node)
         elif node.kind == "Location":
             yield from range_breaches(node.get("latitude") or 0, node.get("longitude") or 0, node)
-        elif node.kind in ("gx:coord", "vertex") or (node.kind == "coordinates" and any(map(_fault, node.meta or ()))):
+        elif node.kind == "LatLonBox":
+            # A box across the antimeridian may reach beyond ±180, so only its latitudes are bounded.
+            for edge in ("north", "south"):
+                yield from range_breaches(node.get(edge) or 0, 0, node)
+        elif node.kind == "gx:coord" or (node.kind == "coordinates" and any(map(_fault, node.meta or ()))):
             for point in node.walk("vertex", "gx:coord"):
                 if (value := point.fields.get(VALUE)) and (fault := _fault(value)):
                     yield Breach("coordinate-range", fault, point)

@@ -8,8 +8,9 @@ from decimal import Decimal
 from typing import Any
 
 from docfidelity.core import VALUE, ChangeKind, Difference, Node, Severity
-from docfidelity.domains.geodata.features import FEATURE, GEOMETRY, POSITION, RING
+from docfidelity.readers.data import fold_comments
 from docfidelity.readers.geo import FAR, grade_move, range_fault
+from docfidelity.readers.geojson.features import FEATURE, GEOMETRY, POSITION, RING
 
 _SHAPES = frozenset({FEATURE, GEOMETRY, RING, "polygon", "line"})
 
@@ -58,6 +59,7 @@ def _moved(before: Sequence[Any], after: Sequence[Any]) -> Severity:
 
 
 def review(differences: list[Difference]) -> list[Difference]:
+    differences = fold_comments(differences)
     retyped = {
         found.place.parent.node: found
         for found in differences

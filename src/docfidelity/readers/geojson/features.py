@@ -9,10 +9,10 @@ from decimal import Decimal
 from functools import partial
 from typing import Any, NamedTuple
 
-from docfidelity.core import VALUE, Breach, Node, Packed, Source, number, show
-from docfidelity.domains.geodata.rules import DEPTHS, Steps, Survey, encloses
+from docfidelity.core import VALUE, Breach, Node, Packed, Range, Source, number, show
 from docfidelity.readers.data import ARRAY, OBJECT, SCALAR, STREAM, entries, member, repeated_keys, to_python
-from docfidelity.readers.json import Reading, is_json_lines, read_json, read_json_lines
+from docfidelity.readers.geojson.rules import DEPTHS, Steps, Survey, encloses
+from docfidelity.readers.json import Reading, as_strict_as, is_json_lines, read_json, read_json_lines
 
 FEATURE, GEOMETRY, POSITION, RING = "feature", "geometry", "position", "ring"
 _KEYS = ("id", "ID", "Id", "fid", "FID", "OBJECTID", "GEOID", "name", "NAME", "Name", "title")
@@ -29,7 +29,8 @@ class Facts(NamedTuple):
     """The root as plain data, without its features."""
 
 
-def read(source: Source) -> Node:
+def read(source: Source, *, grounded: bool = False) -> Node:
+    """Read a collection, a feature, a geometry or a sequence. If `grounded`, a height of 0 is the same as none."""
     first_is_whole = not re.match(r"[\s\x1e]*+\{[ \t]*+\n", source.head)
     if is_json_lines(source) or (first_is_whole and source.suffix in (".geojsonl", ".geojsons")):
         raw = read_json_lines(source, packed=True)
@@ -39,7 +40,7 @@ def read(source: Source) -> Node:
         raw = read_json(
             source if spaced is None else Source(spaced, source.name, source.limits), packed=True, several=True
         )
-    builder = _Builder(source.text)
+    builder = _Builder(source.text, grounded)
     data: Any = None
     if raw.kind in (ARRAY, STREAM):
         root = builder.features(raw)
@@ -55,8 +56,8 @@ def read(source: Source) -> Node:
 
 
 class _Builder:
-    def __init__(self, text: str) -> None:
-        self._text = text
+    def __init__(self, text: str, grounded: bool) -> None:
+        self._text, self._grounded = text, grounded
 
     def plain(self, raw: Node) -> Any:
         if type(raw) is not Packed:
@@ -123,7 +124,7 @@ class _Builder:
         assert raw.span
         if type(raw) is Packed and _FLAT.fullmatch(self._text, *raw.span):
             numbers = tuple(number(n.strip()) for n in self._text[raw.span[0] + 1 : raw.span[1] - 1].split(","))
-            return Node(POSITION, {VALUE: numbers}, (), raw.span, {VALUE: raw.span}, weight=0)
+            return self._position(numbers, raw.span, raw.span)
         kind = "line" if not has_rings else RING if depth == 1 else "polygon"
         below = partial(self._parts, raw, has_rings, depth - 1)
         if type(raw) is Packed and str(raw.content).startswith("[["):
@@ -131,8 +132,13 @@ class _Builder:
         if raw.children and all(child.kind == SCALAR for child in raw.children):
             place = self._text.rindex("[", raw.span[0], raw.children[0].span[0]), raw.span[1]  # type: ignore[index]
             numbers = tuple(child.fields[VALUE] for child in raw.children)
-            return Node(POSITION, {VALUE: numbers}, (), raw.span, {VALUE: place}, weight=0)
+            return self._position(numbers, raw.span, place)
         return Node(kind, children=below(), span=raw.span, weight=0)
+
+    def _position(self, numbers: tuple[Any, ...], span: Range, place: Range) -> Node:
+        if self._grounded and len(numbers) == 3 and isinstance(numbers[2], Decimal) and not numbers[2]:
+            numbers = numbers[:2]
+        return Node(POSITION, {VALUE: numbers}, (), span, {VALUE: place}, weight=0)
 
     def _parts(self, raw: Node, has_rings: bool, depth: int) -> list[Node]:
         return [self._coordinates(n, has_rings, depth) if n.kind == ARRAY else self.part(n) for n in raw.children]
@@ -140,6 +146,13 @@ class _Builder:
 
 def _later(raw: Packed, kind: str, build: Callable[[], list[Node]], key: str | tuple[str, ...] | None) -> Node:
     return Packed(kind, raw.content, 0, build, span=raw.span, name=raw.name, key=key, weight=0, ordered=raw.ordered)
+
+
+def align(old: Node, new: Node) -> tuple[Node, Node]:
+    """Refuse an edit that leaves standard JSON where its original did not."""
+    if isinstance(old.meta, Facts) and isinstance(new.meta, Facts):
+        return old, as_strict_as(old.meta.reading, new.meta.reading) or new
+    return old, new
 
 
 def validate(root: Node) -> Iterator[Breach]:

@@ -121,3 +121,8 @@ def test_games_agree_with_python_chess():
                 (move.san().rstrip("+#"), len(move.parent.variations)) for move in pgn.read_game(file).mainline()
             ]
             assert [(move.get("san"), len(move.children) + 1) for move in game.children] == expected
+
+
+def test_an_epd_comment_is_minor():
+    line = '4k3/8/8/8/8/8/8/4K2R w K - c0 "{}";'
+    assert [c.severity for c in kit.compare(line.format("easy"), line.format("hard")).changes] == ["minor"]

@@ -95,3 +95,8 @@ def test_another_version_of_an_extension_is_one_change():
 def test_fields_of_a_waypoint(before, after, severities):
     gpx = '<gpx><wpt lat="1" lon="2">{}</wpt></gpx>'.format
     assert [change.severity for change in kit.compare(gpx(before), gpx(after)).changes] == severities
+
+
+def test_traded_axes_are_one_change():
+    point = '<gpx><wpt lat="{}" lon="{}"><name>Mill</name></wpt></gpx>'
+    assert [c.severity for c in kit.compare(point.format(1, 2), point.format(2, 1)).changes] == ["critical"]

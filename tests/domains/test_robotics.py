@@ -118,3 +118,13 @@ def test_fragments(before, after, count):
 
 def test_xacro_with_any_root():
     assert detect(f'<root xmlns:xacro="http://ros.org/wiki/xacro">{MASS(1)}</root>') == "robotics"
+
+
+def test_gazebo_numbers_in_attributes():
+    robot = '<robot><gazebo><kp value="{}"/></gazebo></robot>'
+    assert kit.compare(robot.format("1000"), robot.format("1e3")).score == 1
+
+
+def test_a_lost_xacro_declaration_is_one_change():
+    robot = "<robot{}><xacro:arm><origin/></xacro:arm><xacro:leg/></robot>"
+    assert len(kit.compare(robot.format(' xmlns:xacro="http://ros.org/wiki/xacro"'), robot.format("")).changes) == 1

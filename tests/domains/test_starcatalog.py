@@ -147,3 +147,10 @@ def test_metadata_is_typed(field, before, after, severities):
 def test_a_position_or_identifier_in_text_is_critical(attributes):
     text = table(f'<FIELD {attributes} datatype="char"/>', "<TABLEDATA><TR><TD>12 30</TD></TR></TABLEDATA>")
     assert [change.severity for change in kit.compare(text, text.replace("12 30", "12 31")).changes] == ["critical"]
+
+
+@pytest.mark.parametrize(("cell", "fits"), [("1 2", True), ("", True), ("1", False), ("1 2 3", False)])
+def test_an_array_has_its_declared_size(cell, fits):
+    data = f"<DATA><TABLEDATA><TR><TD>{cell}</TD></TR></TABLEDATA></DATA>"
+    table = f'<TABLE><FIELD name="v" datatype="float" arraysize="2"/>{data}</TABLE>'
+    assert kit.rules(f"<VOTABLE><RESOURCE>{table}</RESOURCE></VOTABLE>") == (set() if fits else {"cell-type"})

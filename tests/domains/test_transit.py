@@ -129,3 +129,8 @@ def test_flexible_zones_are_json():
 
     assert kit.compare(feed('{"bbox": [1.5, 2]}'), feed('{\n  "bbox": [1.50, 2]\n}\n')).score == 1
     assert len(kit.compare(feed('{"bbox": [1.5, 2]}'), feed('{"bbox": [1.6, 2]}')).changes) == 1
+
+
+def test_traded_axes_are_one_change():
+    stops = "stop_id,stop_name,stop_lat,stop_lon\nA,Mill,{},{}\n"
+    assert [c.severity for c in kit.compare(stops.format(1, 2), stops.format(2, 1)).changes] == ["critical"]

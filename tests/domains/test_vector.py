@@ -128,3 +128,9 @@ def test_paths_agree_with_svgelements():
 def test_fragments(template, before, after, severities):
     changes = kit.compare(svg(template.format(before)), svg(template.format(after))).changes
     assert [change.severity for change in changes] == severities
+
+
+@pytest.mark.parametrize(("old", "new"), [("10²", "10³"), ("CO₂", "CO₃"), ("½ in", "¾ in")])
+def test_raised_digits_and_fractions_are_numbers(old, new):
+    label = '<svg xmlns="http://www.w3.org/2000/svg"><text>{}</text></svg>'
+    assert [c.severity for c in kit.compare(label.format(old), label.format(new)).changes] == ["critical"]

@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterator
 from decimal import Decimal
 
-from docfidelity.core import Breach, Node, Range, Severity, show
+from docfidelity.core import Breach, Difference, Node, Range, Severity, show
 
 FAR = 95
 """Metres. A position that moves this far, about 100 m, names another place."""
@@ -29,6 +29,18 @@ def grade_move(old: tuple[object, object], new: tuple[object, object]) -> Severi
         return Severity.CRITICAL
     flipped = any(float(show(a)) * float(show(b)) < 0 for a, b in zip(old, new, strict=True))
     return Severity.CRITICAL if flipped else Severity.MAJOR
+
+
+def fold_axes(differences: list[Difference], latitude: str, longitude: str) -> list[Difference]:
+    """Tell a record's two fields that traded values as one change. For `Format.review`."""
+    latitudes = {found.node: found for found in differences if found.field == latitude}
+    folded = set()
+    for found in differences:
+        other = latitudes.get(found.node) if found.field == longitude else None
+        if other and (other.before, other.after) == (found.after, found.before):
+            other.absorb([found], "latitude and longitude traded places")
+            folded.add(found)
+    return [found for found in differences if found not in folded]
 
 
 def range_fault(latitude: object, longitude: object) -> str | None:

@@ -114,7 +114,8 @@ DOMAIN = Format(
     critical={"move.san", "move:moved", "move:relocated", "game.result", "game.Result", "game.FEN", "game.Variant"}
     | {f"position.{name}" for name in ("board", "turn", "castling", "en_passant", "bm", "am")},
     major={"word", "game.White", "game.Black", "game.WhiteElo", "game.BlackElo"},
-    minor={"game.*", "game:moved", "position:moved", "move.number", "move.sign"},
+    minor={"game.*", "game:moved", "position:moved", "move.number", "move.sign"}
+    | {f"position.c{n}" for n in range(10)},
     grade=_grade,
     review=_review,
     align=_align,

@@ -14,7 +14,7 @@ from typing import Any
 from docfidelity.core import VALUE, Breach, ChangeKind, Difference, Format, Node, Severity, Source, show
 from docfidelity.domains.geotrack.dialects import GPX, TCX
 from docfidelity.domains.geotrack.segments import regroup
-from docfidelity.readers.geo import grade_move, range_breaches
+from docfidelity.readers.geo import fold_axes, grade_move, range_breaches
 from docfidelity.readers.times import Instant
 from docfidelity.readers.xml import Converter, Xml, local, markup_breaches, root_name
 
@@ -55,7 +55,7 @@ def _review(differences: list[Difference]) -> list[Difference]:
     for first, second in pairwise(lost):
         if first.old.parent is second.old.parent and first.place.index + 1 == second.place.index:
             first.severity = second.severity = Severity.CRITICAL
-    return differences
+    return fold_axes(differences, "lat", "lon")
 
 
 def _validate(root: Node) -> Iterator[Breach]:

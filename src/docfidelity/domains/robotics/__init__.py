@@ -10,7 +10,7 @@ import re
 
 from docfidelity.core import Difference, Format, Severity, Source
 from docfidelity.domains.robotics.invariants import robot_breaches
-from docfidelity.domains.robotics.urdf import read_urdf
+from docfidelity.domains.robotics.urdf import XACRO, read_urdf
 from docfidelity.readers.xml import root_name
 
 _KINEMATICS = ("parent", "child", "origin", "axis", "limit")
@@ -22,6 +22,15 @@ def _grade(found: Difference) -> Severity | None:
     if found.node.kind in _KINEMATICS and (joint := found.place.ancestor("joint")) and joint.weight:
         return Severity.CRITICAL
     return None
+
+
+def _review(differences: list[Difference]) -> list[Difference]:
+    """One declaration, lost or added, changes the namespace of every Xacro element and of its content."""
+    echoes = dict.fromkeys(d for d in differences if d.field == "xmlns")
+    if not any(found.node.kind.startswith(XACRO) for found in echoes):
+        return differences
+    first = next(iter(echoes)).absorb(echoes, "the namespace of the Xacro elements changed", counted=False)
+    return [found for found in differences if found is first or found not in echoes]
 
 
 def _sniff(source: Source) -> float:
@@ -37,6 +46,7 @@ DOMAIN = Format(
     critical={"joint.type", "mass", "mass.*", "inertial"},
     minor={"*.xsi:schemaLocation"},
     grade=_grade,
+    review=_review,
     validate=robot_breaches,
     sniff=_sniff,
 )

@@ -16,7 +16,10 @@ _NAMESPACES = [
     for scheme in ("http", "https")
     for address in ("www.ros.org/wiki/xacro", "ros.org/wiki/xacro", "wiki.ros.org/xacro", "www.ros.org/xacro")
 ]
-_CONTACT = "lateral_friction rolling_friction spinning_friction restitution inertia_scaling stiffness damping"
+_CONTACT = (
+    "lateral_friction rolling_friction spinning_friction restitution inertia_scaling stiffness damping"
+    " mu mu1 mu2 kp kd fdir1 minDepth maxVel maxContacts dampingFactor"
+)
 _NUMERIC_ATTRIBUTES = {
     "mass": "value",
     "inertia": "ixx ixy ixz iyy iyz izz",

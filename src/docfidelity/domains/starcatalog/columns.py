@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterable
 from decimal import Decimal
@@ -20,6 +21,7 @@ _SPECIAL = {"nan": _NAN, "inf": "+Inf", "+inf": "+Inf", "-inf": "-Inf"}
 _SPECIAL |= {f"{name}inity": value for name, value in _SPECIAL.items() if value != _NAN}
 _TRUTH = {**dict.fromkeys(("t", "1", "true"), True), **dict.fromkeys(("f", "0", "false"), False), "?": _NAN}
 _HEX = re.compile(r"0[xX][0-9a-fA-F]{1,16}")
+_FIXED = re.compile(r"[0-9]{1,9}(?:x[0-9]{1,9}){0,9}")
 _WORDS = re.compile(r"[^ \t\n\r]+").findall
 
 
@@ -33,6 +35,9 @@ class Column:
         self.ucd = (element.get("ucd") or "").lower().replace(" ", "")
         self.numeric = self.datatype in RANGES or self.datatype in REALS
         self.textual = not self.numeric and self.datatype not in ("boolean", "bit")
+        self._length: int | None = None  # how many items a cell has, if that is fixed
+        if not self.textual and _FIXED.fullmatch(size := self.arraysize or "1"):
+            self._length = math.prod(map(int, size.split("x"))) * (2 if self.datatype.endswith("Complex") else 1)
         values = element.find("{*}VALUES")
         null = None if values is None else values.get("null")
         self._null = null if null is None or self.textual else self.item(null.strip())
@@ -56,7 +61,10 @@ class Column:
 
     def fits(self, value: Any) -> bool:
         if type(value) is tuple:
-            return (bool(self.arraysize) or self.datatype.endswith("Complex")) and all(map(self.fits, value))
+            return self._length in (None, len(value)) and all(map(self._holds, value))
+        return (self._length in (None, 1) or value == NULL) and self._holds(value)
+
+    def _holds(self, value: Any) -> bool:
         if type(value) is str:
             return self.textual or value in (NULL, _NAN) or (self.datatype in REALS and value in ("+Inf", "-Inf"))
         limits = RANGES.get(self.datatype)

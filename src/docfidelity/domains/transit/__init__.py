@@ -16,7 +16,7 @@ from docfidelity.core import VALUE, ChangeKind, Difference, File, Format, Node, 
 from docfidelity.domains.transit.invariants import validate
 from docfidelity.domains.transit.reference import DAYS, READERS, TABLES, TIMES, table_by_columns
 from docfidelity.readers.archives import is_zip, unzip
-from docfidelity.readers.geo import grade_move
+from docfidelity.readers.geo import fold_axes, grade_move
 from docfidelity.readers.tables import Row, Table, column_names, read_table, widened
 
 _HEADER = re.compile(r'[\s,]*+("? *+\w[\w.-]*+ *+"?(?:[,;\t] *+"? *+[\w.-]*+ *+"?)*+) *+$', re.MULTILINE)
@@ -125,7 +125,7 @@ def _review(differences: list[Difference]) -> list[Difference]:
         return headers[table]
 
     groups: dict[Hashable, list[Difference]] = {}
-    for found in differences:
+    for found in fold_axes(differences, "stop_lat", "stop_lon"):
         old, new = found.old.parent, found.new.parent
         whole = found.field and old and new and (found.field in titles(old)) != (found.field in titles(new))
         groups.setdefault(old if whole else found, []).append(found)

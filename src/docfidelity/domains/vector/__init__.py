@@ -17,7 +17,7 @@ from docfidelity.readers.archives import gunzip, is_gzip
 from docfidelity.readers.xml import markup_breaches, repeated, root_name
 
 _REFERENCE = re.compile(r"""url\(["']?#([^"')]+)""")
-_NUMBER = re.compile(r"[-−]?\d+(?:[.,]\d+)*")
+_NUMBER = re.compile(r"[-−]?\d+(?:[.,]\d+)*|[¹²³⁰⁴-⁹⁻₀-₉¼-¾⅐-⅞]")
 # matplotlib draws text as outlines, each named for its font and its code: a digit, a minus or a decimal point.
 _DIGIT = re.compile(r"#[A-Z][\w-]*-(?:3[0-9]|2[de]|2212)")
 _NOTES = (*(f"{prefix}:" for prefix in EDITORS.values()), "xmlns:")

@@ -104,3 +104,15 @@ def test_invariants(name, find, replace, rule):
 )
 def test_unreadable(text, name, reason):
     kit.unreadable(text, 2, reason, name)
+
+
+@pytest.mark.parametrize(("find", "replace"), [("i1 0 1", "i1 2 1"), ("i1 0 1", "i1 0 2"), ("i1 + . 62\n", "")])
+def test_notes_shifted_onto_their_neighbours_are_no_further_changes(find, replace):
+    text = "i1 0 1 60\n" + "i1 + . 60\ni1 + . 62\ni1 + . 60\n" * 2
+    assert len(kit.compare(text, text.replace(find, replace, 1), "a.sco").changes) == 1
+
+
+@pytest.mark.parametrize(("number", "rules"), [(2, set()), (7, {"instrument-defined"})])
+def test_a_named_instrument_accounts_for_one_number(number, rules):
+    orchestra = "<CsInstruments>\ninstr 1\nendin\ninstr Pad\nendin\n</CsInstruments>\n"
+    assert kit.rules(f"{orchestra}<CsScore>\ni {number} 0 1\n</CsScore>\n") == rules

@@ -57,15 +57,18 @@ def _combine(folder: Node) -> Node:
 
 def _align(old: Node, new: Node) -> tuple[Node, Node]:
     originals = {(child.kind, child.fields.get("name")): child for child in old.children}
-    children = []
+    aligned: dict[Node, Node] = {}
     for child in new.children:
         before = originals.get((child.kind, child.fields.get("name")))
-        if isinstance(before, File) and isinstance(child, File) and child.source:
-            child = File(_align(before.root, child.root)[1], child.source)
+        if before in aligned:
+            continue
+        if isinstance(before, File) and isinstance(child, File) and before.source and child.source:
+            a, b = _align(before.root, child.root)
+            aligned |= {before: File(a, before.source), child: File(b, child.source)}
         elif before and child.kind == "score":
-            child = score.align(before, child)
-        children.append(child)
-    return old, new.replace(children=children)
+            aligned[before], aligned[child] = score.align(before, child)
+    old, new = (side.replace(children=[aligned.get(node, node) for node in side.children]) for side in (old, new))
+    return old, new
 
 
 DOMAIN = Format(

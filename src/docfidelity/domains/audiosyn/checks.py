@@ -60,12 +60,14 @@ def _flow(block: Node, includes: bool) -> Iterator[Breach]:
 
 
 def _instruments(score: Node, names: set[object]) -> Iterator[Breach]:
-    # A named instrument also has a number, which depends on all the others.
-    numbered = all(isinstance(name, Decimal) for name in names)
+    # A named instrument also has a number, which is at most the next one above all the others.
+    numbers = [name for name in names if isinstance(name, Decimal)]
+    named = len(names) - len(numbers)
+    possible = max(numbers, default=0) + named if named else -1
     for note in score.walk("note"):
         written = note.fields.get("instrument")
         if isinstance(written, Decimal):
-            missing = numbered and abs(int(written)) not in names
+            missing = (number := abs(int(written))) > possible and number not in names
         else:
             missing = show(written).startswith('"') and show(written).strip('"-').partition(".")[0] not in names
         if missing:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from decimal import Decimal
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from docfidelity.core import FREE, VALUE, Node, Range, Source, operand, show
+from docfidelity.core.sequences import common_ends
 from docfidelity.domains.audiosyn import macros
 from docfidelity.domains.audiosyn.macros import Macros, as_tokens, remark, value_of
 from docfidelity.readers.lexing import Lexer, Token
@@ -183,7 +185,8 @@ class _Score:
         self.previous = _Previous(values, follows) if values else None
         fields = {_field_name(n): value for n, value in enumerate(values)}
         spans = partial(_note_spans, self.source, tokens[0].end, tokens[-1].end, len(values))
-        return Node("note", fields, spans=spans, lane=FREE, derived=_derived(len(values)))
+        written = self.source.text[tokens[0].start : tokens[-1].end]
+        return Node("note", fields, spans=spans, lane=FREE, derived=_derived(len(values)), meta=written)
 
 
 def section(children: list[Node]) -> Node:
@@ -224,7 +227,32 @@ def _fields(tokens: list[Token]) -> Any:
     return as_tokens(token._replace(text=_value(token)) if token.kind == "expression" else token for token in tokens)
 
 
-def align(old: Node, new: Node) -> Node:
+def align(old: Node, new: Node) -> tuple[Node, Node]:
+    new = _recut(old, new)
+    if not old.children or len(old.children) != len(new.children):
+        return old, new
+    a, b = zip(*map(_pair_shifted, old.children, new.children), strict=True)
+    return old.replace(children=a), new.replace(children=b)
+
+
+def _pair_shifted(old: Node, new: Node) -> tuple[Node, Node]:
+    """Pair the notes that an earlier edit has shifted, which may now look just like their neighbours did."""
+    a, b = ([node for node in side.children if node.kind == "note"] for side in (old, new))
+    tail = common_ends([node.meta for node in a], [node.meta for node in b])[1]
+    shifted = [(a[-n], b[-n]) for n in range(1, tail + 1) if a[-n].fields != b[-n].fields]
+    if not shifted or Counter(tuple(n.fields.values()) for n in a) == Counter(tuple(n.fields.values()) for n in b):
+        return old, new
+    # Equal content is matched before `pairing`, so each pair also shares a field that no other note has.
+    marked = {
+        node: node.replace(fields={**node.fields, "shifted": n}, pairing=n)
+        for n, pair in enumerate(shifted)
+        for node in pair
+    }
+    old, new = (side.replace(children=[marked.get(node, node) for node in side.children]) for side in (old, new))
+    return old, new
+
+
+def _recut(old: Node, new: Node) -> Node:
     """Cut the edited sections as the original's are, so that a lost or added s is one change."""
     a, b = old.children, list(new.children)
     if abs(len(a) - len(b)) != 1:

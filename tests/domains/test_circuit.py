@@ -183,3 +183,18 @@ def test_a_lost_endc_leaves_the_cards_below():
 
 def test_dialects():
     assert not kit.rules("title\n# a comment\nÃ1 a b a b ¥ ¥ amp\nD1 a b d save\n")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "other"),
+    [
+        (".func f(x,y) {x*y}", ".func F(x, y) = 'x * y'", ".func f(y,x) {x*y}"),
+        (".model m pwl(xs=[1 2 3] k=1)", ".model m pwl(k=1 xs=[ 1.0 2 3 ])", ".model m pwl(xs=[1 23] k=1)"),
+    ],
+)
+def test_functions_and_vectors_have_one_spelling(old, new, other):
+    assert kit.compare(old, new).score == 1 > kit.compare(old, other).score
+
+
+def test_the_slash_before_a_subcircuit_is_no_node():
+    assert "pins-match-ports" not in kit.rules(".subckt s a b\nR1 a b 1\n.ends\nX1 1 0 / s\n")

@@ -155,9 +155,13 @@ def _value_end(tokens: list[Token], at: int) -> int:
             attached = token.start == before.end and before.text != ","
             if not (attached or before.text[-1] in _OPERATORS or token.text[0] in f"{_OPERATORS}(.0123456789"):
                 break
-        depth = max(0, depth + (token.text == "(") - (token.text == ")"))
+        depth = max(0, depth + (token.text == "(") - (token.text == ")") + _vectors_opened(token))
         stop = n + 1
     return stop
+
+
+def _vectors_opened(token: Token) -> int:
+    return token.text.count("[") - token.text.count("]") if token.kind == "word" else 0
 
 
 def verbatim(token: Token) -> Token:

@@ -61,7 +61,8 @@ def _element(node: Node, subcircuits: dict[str | None, Node]) -> Iterator[Breach
 
 
 def _names(node: Node, field: str) -> list[str]:
-    return show(node.fields.get(field)).split()
+    """In CDL, a slash stands between an instance's nodes and its subcircuit."""
+    return [name for name in show(node.fields.get(field)).split() if name != "/"]
 
 
 def _scope(scope: Node, shared: set[str]) -> Iterator[Breach]:

@@ -32,6 +32,7 @@ _CLOSES |= dict.fromkeys(("elseif", "else", "endif"), "branch")
 _LITERAL = re.compile(
     r"(?i)(?:echo|shell|cd|source|load|write|wrdata|wrs2p|hardcopy|gnuplot|set\w*|pre_\w+|osdi)\b|.*(?:>|file\b)"
 )
+_FUNCTION = re.compile(r"""\s*+(\w++\s*+\([^()]*+\))\s*+=?\s*+(\{[^{}]*+\}|'[^']*+')\s*+""")
 _CONTROL_EDGE = re.compile(r"(?im)^[ \t]*+\.(?:control|(endc))")
 _END = re.compile(r"(?im)^[ \t]*+\.end[ \t]*+$")
 
@@ -192,6 +193,8 @@ def _other(word: str, fields: Fields, tokens: list[Token]) -> Node:
         rest[: _NAMING[word]] = map(verbatim, rest[: _NAMING[word]])
     if word == "global" and rest:
         fields.add("arguments", frozenset(token.text.lower() for token in rest), rest[0], rest[-1])
+    elif word in ("func", "param") and (found := _FUNCTION.fullmatch(fields.card.text, tokens[0].end)):
+        fields.add("arguments", f"{expression(found[1])} = {expression(found[2])}", rest[0], rest[-1])
     elif word in ("func", "param") and rest:
         fields.add("arguments", expression(fields.card.text[rest[0].start :]), rest[0], rest[-1])
     elif rest:

@@ -172,3 +172,10 @@ def test_a_tactic_is_located_at_its_line():
 @pytest.mark.parametrize("text", ["import Tally.Basic\nimport Tally.Runs\n", "module\n\npublic import Tally\n"])
 def test_a_file_of_imports_is_detected(text):
     assert detect(text) == "mathlean"
+
+
+@pytest.mark.parametrize(
+    ("text", "same"), [("a { f x+1 }", True), ("a  {f x + 1}", False), ("a {fx + 1}", False), ("a {f x + 2}", False)]
+)
+def test_a_term_in_a_string_is_compared_by_its_tokens(text, same):
+    assert (kit.compare('def a := s!"a {f x + 1}"', f'def a := s!"{text}"').score == 1) == same

@@ -37,6 +37,7 @@ _OLD_LEXER = Lexer(skip=r"[ \t\n]*+", flags=0, quoted=r"` ?[^`\s\w]{1,8}+ ?`|`\w
 _SPELLINGS = {"->": "→", "<-": "←", "<=": "≤", ">=": "≥", "/\\": "∧", "\\/": "∨", "<->": "↔", "↦": "=>", "λ": "fun"}
 _SPELLINGS["forall"] = "∀"
 _STRING_GAP = re.compile(r"(\\[^\n])|\\\n[ ]*+")
+_INTERPOLATED = re.compile(rf"\\.|({_TERM})")
 # What follows the bar of a case that is written without its space. An absolute value would have a second bar.
 _CASE = re.compile(r"[^|\n]{1,200}?(?:=>|↦|:=)[^|\n]*+(?:\n|\Z)")
 _OLD = re.compile(r"(?m)^import[ \t]++(?!all )\.*[a-z]|^(?:begin\b|variables |universes )|:=\s*+begin$")
@@ -45,6 +46,7 @@ _COMMENTS = re.compile(r"--.*|/-(?s:.*?)(?:-/|\Z)")
 
 CLOSERS = {"(": ")", "[": "]", "{": "}", "⟨": "⟩", "⦃": "⦄"}
 CLOSING = frozenset(CLOSERS.values())
+_INFIX = frozenset((*"+-*/%^,=<>≤≥", "++", "==", "!=", "<=", ">=", "&&", "||", "=>", "↦"))
 
 
 class Word(NamedTuple):
@@ -102,7 +104,22 @@ def words(source: Source, *, old: bool) -> Iterator[Word]:
                 spelled = _STRING_GAP.sub(r"\1", spelled)
             elif spelled == "." and spaced and not old and text[end : end + 1].isspace():
                 spelled = "·"
+            if kind == "string" and spelled[1] == "!" and spelled[0] in "smf":
+                spelled = _INTERPOLATED.sub(_term, spelled)
         yield new(Word, (kind, _SPELLINGS.get(spelled, spelled), start, end, start - line_start, first, spaced))
+
+
+def _term(found: re.Match[str]) -> str:
+    """Respell a term in a string, with a space round each operator and none just inside a bracket."""
+    if not found[1]:
+        return found[0]
+    parts, before = [], None
+    for token in _LEXER.scan(found[1]):
+        if before and before.text not in CLOSERS and token.text not in CLOSING:
+            parts.append(" " * (before.end < token.start or before.text in _INFIX or token.text in _INFIX))
+        parts.append(_SPELLINGS.get(token.text, token.text))
+        before = token
+    return found[0] if "\n" in found[0] else "".join(parts)
 
 
 def _number(text: str) -> str:

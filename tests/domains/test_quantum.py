@@ -127,3 +127,14 @@ def test_a_subroutine_called_as_a_gate():
 def test_the_old_library_does_not_make_new_syntax_old():
     head = 'include "qelib1.inc";\n'
     assert kit.compare(f"{head}qreg q[2];", f"{head}qubit[2] q;").score == 1
+
+
+def test_a_measurement_may_be_assigned_in_version_2():
+    head = "OPENQASM 2.0; qreg q[1]; creg c[1]; "
+    assert kit.compare(f"{head}measure q[0] -> c[0];", f"{head}c[0] = measure q[0];").score == 1
+
+
+@pytest.mark.parametrize("statement", ["h q[0:2];", "let a = q[1:2];", "if (c[2]) x q;", "bit b = measure q[2];"])
+def test_indices_are_checked_in_ranges_and_values(statement):
+    head = "qubit[2] q; bit[2] c; "
+    assert (kit.rules(head + statement), kit.rules(head + statement.replace("2", "1"))) == ({"index-in-range"}, set())

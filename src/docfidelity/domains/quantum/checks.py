@@ -28,7 +28,7 @@ _BUILT_IN = TYPES | frozenset(
     "pi π tau τ euler ℇ true false let sin cos tan arcsin arccos arctan exp ln log sqrt ceiling floor mod pow popcount "  # noqa: SIM905
     "rotl rotr real imag sizeof durationof gphase delay nop".split()
 )
-_INDEXED = re.compile(r"(?<!\w)(\w++)\[(-?[0-9]{1,18})\]")
+_INDEXED = re.compile(r"(?<!\w)(\w++)\[(-?[0-9]{1,18})(?::(-?[0-9]{1,18}))?\]")
 _OPERAND = re.compile(r"(?:[^\s,\[]++|\[[^\]]*+\]?)++")
 _REGISTER = re.compile(r"(?:qu)?bit\[(\w{1,18})\]")
 _Scope = ChainMap[str, Node]
@@ -61,10 +61,11 @@ def _statement(node: Node, shape: Shape, scope: _Scope, closed: bool) -> Iterato
     for name in (*shape.uses, *([gate] if gate and gate not in _GATES else ())) if closed else ():
         if name not in scope and name not in _BUILT_IN and name[0] != "$":
             yield Breach("name-is-declared", f"{name} is used before it is declared", node)
-    for field in ("qubits", "target"):
-        for name, index in _INDEXED.findall(node.fields.get(field, "")):
-            if (size := _size(name, scope)) is not None and not -size <= int(index) < size:
-                yield Breach("index-in-range", f"{name}[{index}] lies outside a register of {size}", node)
+    for field in ("qubits", "target") if gate else ("qubits", "target", "measured", "condition", "value"):
+        for found in _INDEXED.finditer(node.fields.get(field, "")):
+            size = _size(found[1], scope)
+            if size is not None and not all(-size <= int(index) < size for index in found.groups()[1:] if index):
+                yield Breach("index-in-range", f"{found[0]} lies outside a register of {size}", node)
     if gate:
         yield from _call(node, gate, shape, scope.get(gate))
 

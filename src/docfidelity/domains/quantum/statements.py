@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from docfidelity.core import Source
@@ -122,7 +123,7 @@ class _Reader(Cursor):
         word = self.peek().text
         if word in ("OPENQASM", "include", "gate", "opaque", "if", "measure", "reset", "barrier", *_REGISTERS):
             self._keyword(word)
-        elif self._old:
+        elif self._old and not any(a.text == "=" and b.text == "measure" for a, b in pairwise(self.tokens)):
             self._call()
         elif word in TYPES or word in _QUALIFIERS or word == "let":
             self._declaration()

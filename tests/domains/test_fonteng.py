@@ -124,3 +124,7 @@ def test_rewrites_compile_alike_with_fonttools():
         edited = edited.replace(find, replace)
     assert kit.compare(original, edited).score == 1
     assert compiled(original, glyphs) == compiled(edited, glyphs)
+
+
+def test_a_vendor_tag_may_be_padded():
+    assert kit.compare('table OS/2 { Vendor "AB"; } OS/2;', 'table OS/2 { Vendor "AB  "; } OS/2;').score == 1

@@ -152,6 +152,8 @@ class _Builder:
             name = show(word)
             if word in _NAMES:
                 items[-1] = _unescaped(items[-1], items[1 + (word == "nameid") : -1])
+            elif word == "Vendor" and type(items[-1]) is str and items[-1].endswith(' "'):
+                items[-1] = items[-1][:-1].rstrip(" ") + '"'  # a short tag is padded anyway
             node = Node("setting", {VALUE: _tokens(statement, 1)}, name=name, lane=(name,) if table else None)
         self._check_names(statement, node)
         return node

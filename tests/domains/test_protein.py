@@ -148,3 +148,12 @@ def test_renumbered_residues_are_one_change_in_mmcif():
     head = "data_a loop_ " + " ".join(f"_atom_site.{tag}" for tag in tags)
     old, new = (head + "".join(f"\n{n} A {n + shift} CA {n}.5 0 0" for n in range(1, 6)) for shift in (0, 1))
     assert [change.path for change in kit.compare(old, new).changes] == ["block[name=a]/atom_site/row/auth_seq_id"]
+
+
+def test_a_lone_disulfide_in_mmcif_is_critical_and_checked():
+    tags = " ".join(f"_atom_site.label_{tag}_id" for tag in ("asym", "seq", "atom"))
+    text = f"data_a loop_ {tags}\nA 1 SG\nA 3 SG\n_struct_conn.conn_type_id disulf\n"
+    text += "_struct_conn.ptnr2_label_asym_id A\n_struct_conn.ptnr2_label_seq_id "
+    result = kit.compare(f"{text}3", f"{text}9")
+    assert [change.severity for change in result.changes] == ["critical"]
+    assert [problem.rule for problem in result.problems] == ["residue-is-defined"]

@@ -8,7 +8,7 @@ from functools import partial
 from itertools import groupby
 from typing import Any
 
-from docfidelity.core import Breach, Difference, Node, Range, Severity, Value, show
+from docfidelity.core import VALUE, Breach, Difference, Node, Range, Severity, Value, show
 from docfidelity.domains.protein.serials import out_of_order
 from docfidelity.readers import cif_tree
 from docfidelity.readers.cif import unquote
@@ -36,6 +36,7 @@ _CRITICAL = re.compile(
     r"|_symmetry_(?:space_group|int_tables)|_space_group|_(?:entity_poly_seq|pdbx_poly_seq_scheme)(?:_\w*mon_id)?$"
     r"|_entity_poly_pdbx_seq_one_letter_code"
 )
+_ENDS = {"struct_conn": "ptnr1 ptnr2", "struct_conf": "beg end", "struct_sheet_range": "beg end"}
 _BY_SERIAL = {"atom": "block"}
 
 
@@ -97,7 +98,16 @@ def grade(found: Difference, tag: str) -> Severity:
     if tag == "_atom_site_id":
         return Severity.MINOR
     disulfide = found.node.fields.get("conn_type_id") == "disulf" and (found.field or "ptnr").startswith("ptnr")
+    if tag.startswith("_struct_conn_ptnr") and found.node.kind == "item" and (block := found.old.parent):
+        disulfide = any(row.get("conn_type_id") == "disulf" for row in _lone_row(block, "struct_conn"))
     return Severity.CRITICAL if disulfide or _CRITICAL.match(tag) else Severity.MAJOR
+
+
+def _lone_row(block: Node, category: str) -> list[Node]:
+    """Return the row of a category that has only one, and so is written as plain items."""
+    items = [node for node in block.children if node.kind == "item" and node.label.startswith(f"_{category}.")]
+    fields = {node.label.partition(".")[2]: node.fields.get(VALUE) for node in items}
+    return [items[0].replace(fields=fields)] if items else []
 
 
 def validate(root: Node) -> Iterator[Breach]:
@@ -113,7 +123,7 @@ def validate(root: Node) -> Iterator[Breach]:
         for row in tables.get("atom_site_anisotrop", ()):
             if str(name := row.fields.get("atom")).startswith("?"):
                 yield Breach("atom-is-defined", f"a tensor names the serial {str(name)[1:]}, which no atom has", row)
-        yield from _residues(tables, atoms)
+        yield from _residues({**{name: _lone_row(block, name) for name in _ENDS}, **tables}, atoms)
 
 
 def _residues(tables: dict[str, Sequence[Node]], atoms: Sequence[Node]) -> Iterator[Breach]:
@@ -126,7 +136,7 @@ def _residues(tables: dict[str, Sequence[Node]], atoms: Sequence[Node]) -> Itera
         if None not in (entity, place, name) and place not in cif_tree.NULL and (entity, place, name) not in sequence:
             yield Breach("sequence-matches-atoms", f"the sequence has no {name} at {chain}:{place}", row)
     places = {(chain, place) for chain, _, place, _ in residues}
-    for table, ends in (("struct_conn", "ptnr1 ptnr2"), ("struct_conf", "beg end"), ("struct_sheet_range", "beg end")):
+    for table, ends in _ENDS.items():
         for row in tables.get(table, ()) if places else ():
             for end in ends.split():
                 chain, place = row.get(f"{end}_label_asym_id"), row.get(f"{end}_label_seq_id")

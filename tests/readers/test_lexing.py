@@ -3,7 +3,7 @@ import pytest
 from docfidelity import LimitExceeded, UnreadableDocument
 from docfidelity.core import Source
 from docfidelity.readers.grammars import Grammar
-from docfidelity.readers.lexing import Cursor, Lexer, as_field, comment_text
+from docfidelity.readers.lexing import Cursor, Lexer, comment_text, packed_field
 
 LEXER = Lexer(comment="#.*", string='"[^"]*"', number=r"\d+", word=r"\w+", mark="<=")
 
@@ -34,7 +34,7 @@ def test_every_character_lands_in_a_token_with_its_place():
     tokens = list(LEXER.code("a <= § # why\n 7  ", comments))
     assert tokens == [("word", "a", 0, 1), ("mark", "<=", 2, 4), ("mark", "§", 5, 6), ("number", "7", 14, 15)]
     assert comments == [("comment", "# why", 7, 12)]
-    assert as_field(tokens[:2]).spans == [(0, 1), (2, 4)]
+    assert list(packed_field([(one.text, one.start, one.end) for one in tokens[:2]]).spans) == [(0, 1), (2, 4)]
 
 
 def test_a_cursor_takes_a_bracketed_group_whole():

@@ -153,13 +153,8 @@ def unexpected(source: Source, token: Token, wanted: str = "") -> UnreadableDocu
     return source.error(f"unexpected {found}" + (f"; expected {wanted}" if wanted else ""), token.start)
 
 
-def as_field(tokens: Sequence[Token]) -> Tokens:
-    """Return the tokens' texts as one field, in which each changed run is located by itself."""
-    return Tokens([token.text for token in tokens], [(token.start, token.end) for token in tokens])
-
-
 def packed_field(words: Sequence[tuple[str, int, int]]) -> Tokens:
-    """Like `as_field` for one or more (text, start, end), with the spans packed to save memory."""
+    """Return one or more (text, start, end) as a field in which each changed run is located. The spans are packed."""
     texts, starts, ends = zip(*words, strict=True)
     return Tokens(map(sys.intern, texts), partial(_unpacked, array("q", starts + ends).tobytes()))
 

@@ -46,8 +46,8 @@ class Repairs:
             "invented record": (faults.repeated(wanted, span) for span in others),
         }
         asked = guard.check(self._files(wanted.content)).requested
-        chosen = {name: self._apart(guard, texts, asked) for name, texts in damages.items()}
-        for name, text in {**chosen, **faults.accidents(wanted.decoded.text, self._rng)}.items():
+        chosen = [(name, self._apart(guard, texts, asked)) for name, texts in damages.items()]
+        for name, text in [*chosen, *faults.accidents(wanted.decoded.text, self._rng).items()]:
             if text is None:
                 continue
             verdict = guard.check(self._files(text))

@@ -166,3 +166,25 @@ def test_spellings(original, edited, changes):
 
 def test_a_fixed_price_is_no_assertion():
     assert kit.rules(entry("2 X @= $3", other="$-6")) == set()
+
+
+@pytest.mark.parametrize(
+    ("first", "second"), [("apply account A", "apply account B"), ("alias a=X", "alias a=Y"), ("Y 2030", "Y 2031")]
+)
+def test_directives_that_trade_places_change_what_they_reach(first, second):
+    journal = "{}\n01/02 Rope\n  a  $1\n  b\n{}\n01/03 Tar\n  a  $2\n  b\n"
+    assert kit.compare(journal.format(first, second), journal.format(second, first)).score < 1
+
+
+def test_a_tag_pushed_after_its_pop_is_a_change():
+    entry = '2031-01-02 * "Rope"\n  Assets:A 1 USD\n  Assets:B\n'
+    assert kit.compare(f"pushtag #t\n{entry}poptag #t\n", f"{entry}poptag #t\npushtag #t\n", "a.bean").score < 1
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "severity"),
+    [("= $5", "= $6", "critical"), ("$5 = $5", "$5 = $6", "critical"), ("$5 = $5", "$5", "major")],
+)
+def test_a_changed_balance_is_critical(old, new, severity):
+    journal = "2031-01-02 Rope\n  a  {}\n  b\n"
+    assert [one.severity for one in kit.compare(journal.format(old), journal.format(new)).changes] == [severity]

@@ -90,8 +90,8 @@ def _sniff(source: Source) -> float:
 
 
 def _align(old: Node, new: Node) -> tuple[Node, Node]:
-    # A changed directive is one change, however many transactions it reaches.
-    unscoped = old.meta.scopes != new.meta.scopes
+    # A changed directive is one change, however many transactions it reaches. One that only moved shows in its reach.
+    unscoped = sorted(old.meta.scopes) != sorted(new.meta.scopes)
     return _prepared(old, new, unscoped=unscoped), _prepared(new, old, unscoped=unscoped)
 
 
@@ -127,6 +127,12 @@ def _signature(node: Node, postings: Iterable[Node]) -> object:
 
 
 def _grade(found: Difference) -> Severity | None:
+    if found.field == "assertion" and found.old.node and found.new.node:
+        # Without an amount beside it, an assertion assigns the balance and so is the posting's quantity.
+        sides = found.old.node.fields, found.new.node.fields
+        assigns = any("assertion" in fields and "amount" not in fields for fields in sides)
+        restated = found.before and found.after and found.before.amount != found.after.amount
+        return Severity.CRITICAL if assigns or restated else None
     if found.node.kind != "comment" or found.node.severity:
         return None
     before, after = (show(side.node.get("value")) if side.node else "" for side in (found.old, found.new))

@@ -240,3 +240,8 @@ def test_a_key_that_selects_an_untouched_row_too_is_not_used():
 def test_a_column_of_dialling_codes_is_text():
     codes = "country,code\nNorway,+47\nPeru,+51\n"
     assert kit.compare(codes, codes.replace("+47", "47")).score < 1
+
+
+def test_a_lost_column_of_words_without_a_title_is_critical():
+    (change,) = kit.compare("id,,mm\n1,oak,5\n2,ash,6\n", "id,mm\n1,5\n2,6\n").changes
+    assert change.severity == "critical"

@@ -120,7 +120,9 @@ def _grade(found: Difference) -> Severity | None:
         typed = any(not isinstance(value, str | None) for value in (found.before, found.after))
         coded = any(" " not in text and re.search(r"\d", text) for text in (before, after))
         flipped = {before.lower(), after.lower()} <= _TRUTH and before.lower()[0] != after.lower()[0]
-        if typed or coded or flipped or found.field == node.key:
+        fault = _fault(found)
+        whole_column = isinstance(fault, tuple) and fault[0] == "column"
+        if typed or coded or flipped or whole_column or found.field == node.key:
             return Severity.CRITICAL
     return Severity.CRITICAL if _FIGURE.findall(before) != _FIGURE.findall(after) else Severity.MAJOR
 

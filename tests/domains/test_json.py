@@ -214,3 +214,8 @@ def test_a_line_that_is_not_strict_costs_only_itself():
 def test_lines_put_into_an_array_are_one_change():
     (change,) = compare('{"a": 1}\n{"a": 2}\n', '[{"a": 1}, {"a": 2}]', name="a.json").changes
     assert change.path == "enclosed_in[+1]"
+
+
+@pytest.mark.parametrize(("value", "severity"), [("-.inf", "critical"), ("9", "critical"), ("null", "major")])
+def test_infinity_is_a_number(value, severity):
+    assert [one.severity for one in kit.compare("limit: .inf", f"limit: {value}", "a.yaml").changes] == [severity]

@@ -31,6 +31,7 @@ from docfidelity.readers.data import (
     ARRAY,
     SCALAR,
     STREAM,
+    Constant,
     as_item,
     entries,
     fold_comments,
@@ -187,13 +188,17 @@ def _as_stream(root: Node, other: Node) -> Node:
     return Node(STREAM, children=[document, *notes], span=root.span, weight=0)
 
 
+def _is_number(value: object) -> bool:
+    return isinstance(value, Decimal | Constant) and value is not Constant.NULL
+
+
 def _grade(found: Difference) -> Severity | None:
     if found.node.kind == "comment" or found.node.severity:
         return None
     if found.field == "key_type":
         return Severity.MINOR
     if found.field == VALUE:
-        if isinstance(found.before, Decimal) and isinstance(found.after, Decimal):
+        if _is_number(found.before) and _is_number(found.after):
             return Severity.CRITICAL
         if Doubtful in (type(found.before), type(found.after)):
             texts = show(found.before), show(found.after)

@@ -147,3 +147,22 @@ def test_pysrt_objects_are_documents():
     assert compare(edited, kit.documents[SRT]).score == 1
     edited.shift(seconds=3)
     assert len(compare(pysrt.from_string(kit.text(SRT)), edited).changes) == 1
+
+
+@pytest.mark.parametrize(
+    ("cue", "same"),
+    [
+        ("line:10.0%\nA <00:00:02.000>b", True),
+        ("line:100%\nA <00:02.000>b", False),
+        ("line:10%\nA <00:02.001>b", False),
+    ],
+)
+def test_webvtt_spelling_inside_a_cue(cue, same):
+    head = "WEBVTT\n\n00:01.000 --> 00:03.000 "
+    assert (kit.compare(head + "line:10%\nA <00:02.000>b", head + cue).score == 1) is same
+
+
+@pytest.mark.parametrize(("tags", "same"), [(r"\pos(010, 20.0)\fs08", True), (r"\pos(10,20.05)\fs8", False)])
+def test_zero_padding_in_an_override(tags, same):
+    script = "[Events]\nDialogue: 0,0:00:01.00,0:00:02.00,,,0,0,0,,{%s}Hi"
+    assert (kit.compare(script % r"\pos(10,20)\fs8", script % tags).score == 1) is same

@@ -28,6 +28,8 @@ _BROKEN = re.compile(rf"^[ \t]*[\d?-]\S{{0,5}}:\S{{1,16}}{_ARROW}", re.MULTILINE
 _PARAGRAPH = re.compile(r"\S.*(?:\n.*\S.*)*")
 _KEYWORD = re.compile(r"(?:WEBVTT|NOTE|STYLE|REGION)(?!\S)")
 _VOICE = re.compile(r"<v[ \t]+([^>\n]+)>")
+_STAMP = re.compile(r"<((?:\d{1,6}:)?\d\d:\d\d\.\d{3})>", re.ASCII)
+_PERCENTAGE = re.compile(r"(?<=:)(\d++)(?:\.(\d++))?(?=%)")
 _ENTITY = re.compile(r"&amp;(?=\s)|&(?!amp;)#?\w{1,30};")
 _CSS = re.compile(r""""[^"\n]*"|'[^'\n]*'|\s*([{};,])\s*|(?<=:)\s+|(\s+)""")
 _UNREADABLE = "a cue's times must read like 00:01:02,500 --> 00:01:04,000"
@@ -111,8 +113,15 @@ def _read_markup(cue: Node, identifier: str | None) -> None:
     if voice := _voice(text):
         fields["voice"], text = squeeze(voice[1]), text[voice.end() :]
     text = text.removesuffix("</v>") if "<v" in fields["text"] else text
+    text = _STAMP.sub(lambda stamp: f"<{clock(stamp[1], fraction=True).replace(',', '.')}>", text)
+    if "settings" in fields:
+        fields["settings"] = _PERCENTAGE.sub(_plain_percentage, fields["settings"])
     fields["text"] = _ENTITY.sub(_character, text)
     cue.fields = {**fields, "id": identifier} if identifier else fields
+
+
+def _plain_percentage(found: re.Match[str]) -> str:
+    return f"{found[1].lstrip('0') or 0}.{found[2] or ''}".rstrip("0").rstrip(".")
 
 
 def _character(entity: re.Match[str]) -> str:

@@ -21,6 +21,11 @@ _TIME = re.compile(r"-?\d{1,6}:\d\d?:\d\d?(?:\.\d{1,3})?", re.ASCII)
 _HEX = re.compile(r"&H([0-9A-F]{1,8})&?", re.IGNORECASE)
 _MEASURE = re.compile("playres|layoutres|playdepth|wrapstyle|timer")
 _OVERRIDE = re.compile(r"\{[^{}]*\}")
+_MEASURES = re.compile(
+    r"\\(?:(?:pos|move|org|fade?|i?clip)\([-\d., ]++\)"
+    r"|(?:fs(?:c[xy]|p)?|fr[xyz]?|fa[xy]|[xy]?(?:bord|shad)|blur|be|k[fo]?|K)-?[\d.]++)"
+)
+_PADDING = re.compile(r"(?<![\d.])0+(?=\d)|(?<=\d)\.0++(?![\d.])|(?<=[(,]) ++")
 
 
 def read(source: Source) -> list[Node]:
@@ -77,11 +82,17 @@ def _event(line: Line, word: str, columns: list[str]) -> Node:
         fields["text"] = _OVERRIDE.sub(
             lambda tags: _HEX.sub(lambda code: f"&H{code[1].upper().lstrip('0'):0>6}&", tags[0]), fields["text"]
         )
+    if "{" in fields["text"]:
+        fields["text"] = _OVERRIDE.sub(lambda tags: _MEASURES.sub(_unpadded, tags[0]), fields["text"])
     fields["type"] = word.title()
     node = Node("cue", fields, span=line.span, spans=partial(_spans, line, columns), key="start")
     if word == "comment":
         node.weight = 0.1
     return node
+
+
+def _unpadded(tag: re.Match[str]) -> str:
+    return _PADDING.sub("", tag[0])
 
 
 def _fields(text: str, columns: list[str]) -> dict[str, Any]:

@@ -146,3 +146,21 @@ def test_entries_agree_with_pybtex():
         assert (ours[key].get("title"), ours[key].get("year")) == (entry.fields["title"], entry.fields["year"])
         for role, people in entry.persons.items():
             assert ours[key].get(role).items == tuple(map(str, people))
+
+
+@pytest.mark.parametrize(("formula", "severities"), [("y=x_{1}+z", []), ("y = x_1 + w", ["critical"])])
+def test_a_display_between_shorthands_is_math(formula, severities):
+    text = r"\newcommand{\be}{\begin{equation}} \def\ee{\end{equation}} So \be @ \ee holds."
+    result = kit.compare(text.replace("@", "y = x_1 + z"), text.replace("@", formula))
+    assert [change.severity for change in result.changes] == severities
+
+
+def test_the_shorthand_that_ends_a_display_is_content():
+    text = r"\def\be{\begin{equation}} \def\ee{\end{equation}} \def\eq{\end{equation}} So \be a "
+    assert len(kit.compare(text + r"\ee", text + r"\eq").changes) == 1
+
+
+@pytest.mark.parametrize("block", [r"\[ a \]", r"\begin{tabular}{l} a \end{tabular}"])
+def test_a_blank_line_between_formulas_or_boxes_is_a_paragraph_break(block):
+    (change,) = kit.compare(f"{block}\n{block}", f"{block}\n\n{block}").changes
+    assert change.severity == "minor"

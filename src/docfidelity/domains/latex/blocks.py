@@ -36,6 +36,7 @@ _STANDS_ALONE = re.compile(
     r"|set(?:length|counter)|(?:this)?pagestyle|pagenumbering|(?:front|main|back)matter|vspace|(?:big|med|small)skip)"
 )
 _TABLE = re.compile(r"(?:tabular[xy]?|longtable|supertabular|xltabular|tabu|(?:long)?tblr|NiceTabular)\*?")
+_BOXES = frozenset(("minipage", "subfigure", "subtable", "tikzpicture", "picture"))
 _RULE = re.compile(r"\\(?:hline|cline|(?:top|c?mid|bottom)rule|addlinespace|end(?:first)?head|end(?:last)?foot)")
 _PACKAGE = re.compile(r"^[ \t]*\\Provides(?:Expl)?(?:Package|Class)\b", re.MULTILINE)
 _ROW_ENDS = (Atom(MACRO, "\\\\"), Atom(MACRO, "\\tabularnewline"))
@@ -68,6 +69,12 @@ def read(source: Source) -> Node:
 
 def _mark_end(node: Node, written: str, span: Range) -> None:
     node.fields, node.spans = {**node.fields, "end": written}, {**node.field_spans(), "end": span}
+
+
+def _is_inline(node: Node) -> bool:
+    """Tell whether a block stays within its paragraph, so that a blank line sets it apart from the next such block."""
+    name = (node.name or "") if node.kind == "environment" else ""
+    return node.kind == "formula" or name in _BOXES or bool(_TABLE.fullmatch(name))
 
 
 class _Builder:
@@ -162,8 +169,15 @@ class _Builder:
     def _add(self, node: Node, sort: str = "") -> None:
         """Add a block. A blank line between text and a display starts a new paragraph, so it is kept."""
         blocks = self.stack[-1].blocks
+        abutting = self.last == "display" and blocks and _is_inline(node) and _is_inline(blocks[-1])
         self._flush()
-        if self.parted and {sort, self.last} == {"text", "display"} and node.span and blocks and blocks[-1].span:
+        if (
+            self.parted
+            and (abutting or {sort, self.last} == {"text", "display"})
+            and node.span
+            and blocks
+            and blocks[-1].span
+        ):
             span = blocks[-1].span[1], node.span[0]
             blocks.append(Node("paragraph-break", span=span, weight=0, severity=Severity.MINOR))
         blocks.append(node)
@@ -295,12 +309,14 @@ class _Builder:
         end = self.lexer.partner.get(at, at + 1)
         opener = self.items[at].text
         closed = end - at > 1 and self._kind(end - 1) == tokens.DISPLAY
+        closer = self.items[end - 1].text if closed else ""
         fields = {
             VALUE: self._words(at + 1, end - closed, TEXT),
             "environment": opener.removeprefix("\\begin").strip("{}"),
             "open": None if closed else True,
+            "shorthand": closer if closer[1:].isalpha() else None,
         }
-        spans = {"environment": self._span(at, end)}
+        spans = dict.fromkeys(("environment", "shorthand"), self._span(at, end))
         self._add(Node("formula", fields, span=self._span(at, end), spans=spans), "display")
         return end
 

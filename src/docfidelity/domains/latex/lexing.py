@@ -58,6 +58,10 @@ _VERBATIM_ENVIRONMENT = re.compile(
     r"|code|python|sage(?:silent|block)|asy|tcblisting|(?:semi|sp|boxed)verbatim|Highlighting)\*?"
 )
 _NEW_VERBATIM = re.compile(r"\\(?:lstnewenvironment|DefineVerbatimEnvironment|newtcblisting)\s*+\{([^{}]++)\}")
+_SHORTHAND = re.compile(
+    r"\\(?:(?:re)?newcommand\*?|def)\s*+\{?(?P<name>\\[A-Za-z]++)\}?\s*+"
+    rf"\{{\s*+(?P<body>\\(?:begin|end)\{{{_MATH_ENVIRONMENT.pattern}\}})\s*+\}}"
+)
 _NAMING = re.compile(
     r"\\(?:(?P<label>label)|(?P<ref>(?:eq|page|auto|name|sub|[cCvV]|[cC]page)?ref)|(?P<item>bibitem)"
     r"|(?P<cite>(?:no|paren|text|auto|foot|full|smart)?[cC]ite(?:al)?(?:[pt]|author|year|yearpar|title)?))"
@@ -94,6 +98,14 @@ class Fault(NamedTuple):
     span: Range
 
 
+def _shorthands(text: str) -> dict[str, tuple[str, int]]:
+    """Find the macros that only open or close a display, each with its body and the end of its last definition."""
+    found = {one["name"]: (one["body"], one.end()) for one in _SHORTHAND.finditer(text)}
+    bodies = {body for body, _ in found.values()}
+    # A display that some other macro closes would run on to the end of its paragraph.
+    return {name: entry for name, entry in found.items() if entry[0].replace("\\begin", "\\end") in bodies}
+
+
 class Lexer:
     """`items` are the tokens, and `edges` the start and the end of each.
 
@@ -114,6 +126,7 @@ class Lexer:
         self._argument = ("", "")  # the mode and the purpose of the next group
         self._endless: set[str] = set()
         self._verbatims = set(_NEW_VERBATIM.findall(source.text))
+        self._shorthands = _shorthands(source.text)
         self._run()
 
     def _run(self) -> None:
@@ -190,6 +203,8 @@ class Lexer:
 
     def _control(self, written: str, start: int, end: int) -> None:
         frame = self._stack[-1]
+        if written in self._shorthands and self._shorthand(written, start, end):
+            return
         self._space(written, start)
         self._put(atom(tokens.MATH if frame.mode == "math" else tokens.MACRO, written), start, end)
         if frame.closer != "]":
@@ -197,6 +212,20 @@ class Lexer:
             self._argument = ("names", str(naming.lastgroup)) if naming else (_ARGUMENTS.get(written, ""), "")
             if naming:
                 self.items[-1] = atom(tokens.MACRO, written)
+
+    def _shorthand(self, written: str, start: int, end: int) -> bool:
+        """Open or close a display for a macro that stands for its edge, and tell whether it did."""
+        (body, defined), frame = self._shorthands[written], self._stack[-1]
+        if body == frame.closer:
+            self._end_math(start, end)
+            self.items[-1] = Atom(tokens.DISPLAY, written)
+            return True
+        if start < defined or frame.mode != "text" or not body.startswith("\\begin"):
+            return False
+        self._argument = "", ""
+        self._put(Atom(tokens.DISPLAY, written), start, end)
+        self._push(body.replace("\\begin", "\\end"), "math", start, end)
+        return True
 
     def _push(self, closer: str, mode: str, start: int, end: int, purpose: str = "") -> None:
         self._stack.append(_Frame(closer, mode, len(self.items) - 1, (start, end), purpose))

@@ -212,3 +212,8 @@ def test_pitches_agree_with_music21(name):
     theirs = [pitch.nameWithOctave.replace("-", "b") for note in score.recurse().notes for pitch in note.pitches]
     ours = [pitch for note in parse(text, name=name).root.walk("note") for pitch in note.fields["pitch"].split()]
     assert sorted(ours) == sorted(theirs)
+
+
+@pytest.mark.parametrize(("tuplet", "same"), [("(3:2:3", True), ("(3::", True), ("(3:2:2", False), ("(3:4", False)])
+def test_an_abc_tuplet_may_spell_out_its_defaults(tuplet, same):
+    assert (kit.compare("X:1\nK:C\n(3cde f|", f"X:1\nK:C\n{tuplet}cde f|").score == 1) is same

@@ -260,6 +260,10 @@ def _note(found: re.Match[str], state: _State, unit: Fraction, beamed: bool, sca
 def _mark(kind: str, written: str) -> Event:
     value = re.sub(r"\s+\[?(?=\d)|(?<=\|)\[(?=\d)", "", written) if kind == "barline" else written
     value = "::" if value in (":|:", ":||:") else value
+    if kind == "tuplet":
+        notes, time, reach = (*value[1:].split(":"), "", "")[:3]
+        time = "" if notes + time in ("23", "32", "43", "62", "83") else time
+        value = f"({notes}:{time}:{'' if reach == notes else reach}".rstrip(":")
     return Event(kind, {VALUE: value}, written, {VALUE: (0, len(written))}, None if written == "&" else 0)
 
 

@@ -155,6 +155,7 @@ def test_a_role_under_the_name():
     ("original", "edited", "gravest"),
     [
         ("**Ann Lee:** It was good.\n**Bob Ray:** Thanks.\n", "**Ann Lee:** It was good. **Bob Ray:** Thanks.\n", None),
+        ("Ann Lee: The loss narrowed.", "Ann Lee: The loss widened.", "critical"),
         ("Ann Lee: It grew mid-single digits.", "Ann Lee: It grew high-single digits.", "critical"),
     ],
 )

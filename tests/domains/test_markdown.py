@@ -157,6 +157,7 @@ def test_detection_by_content():
     [
         ("::: tip\nRow on.\n:::\n", "::: tip\n\nRow on.\n\n:::\n", None),
         ("::: tip\nRow on.\n:::\n", "::: tip\nRow on. :::\n", "major"),
+        ("Keep it at 5 °C.", "Keep it at 5 °F.", "critical"),
         ("Set x=1 now.", "Set x = 1 now.", "minor"),
         ("A[^a] b[^b].\n\n[^a]: Up\n[^b]: Down\n", "A[^b] b[^1].\n\n[^b]: Up\n[^1]: Down\n", None),
         ("A[^a] b[^b].\n\n[^a]: Up\n[^b]: Down\n", "A[^b] b[^a].\n\n[^a]: Up\n[^b]: Down\n", "major"),

@@ -64,7 +64,7 @@ _ABBREVIATIONS = frozenset(
 _TOUCHES: dict[str, tuple[bool, bool | None]] = {
     **dict.fromkeys(",.;:!?)]}%", (True, False)),
     **dict.fromkeys("([{@#", (False, True)),
-    **dict.fromkeys("=+<>&^", (False, False)),
+    **dict.fromkeys("=+*<>&^", (False, False)),
     "/": (True, True),
     "-": (True, None),
     '"': (True, False),
@@ -260,7 +260,9 @@ def _stated(items: list[Any], context: Sequence[Any], replacing: Sequence[Any] =
     stated: dict[str, list[Any]] = {"number": [], "unit": [], "code": [], "word": []}
     counted: set[Any] | None = None  # what follows a number
     for kind, value in wording.statement(items):
-        if kind == "word" and (known := wording.unit_of(str(value))):
+        if kind == "word" and value in ("C", "F", "K") and "°" in map(bare, (*context, *items)):
+            kind = "unit"
+        elif kind == "word" and (known := wording.unit_of(str(value))):
             if counted is None:
                 counted = {b for a, b in pairwise([*map(bare, context), None, *items, None]) if wording.is_numeral(a)}
             sign = not str(value)[-1].isalpha() and bool(counted)

@@ -14,14 +14,19 @@ _OPPOSITES = (
     (
         "up grew grow grows growing growth increase increased increases increasing rose rise rises rising raise raised "
         "raises raising higher gain gained gains improve improved improves improving improvement expand expanded "
-        "expanding expansion above over more ahead exceeded beat accelerated accelerating strong stronger better high",
+        "expanding expansion above over more ahead exceeded beat accelerated accelerating strong stronger better high "
+        "highest best grown risen climbed jumped surged soared widened wider larger upside upward upgraded outperform "
+        "outperformed exceed exceeds expands strength strengthened acceleration faster doubled tripled",
         "down decline declined declines declining decrease decreased decreases decreasing fell fall falls falling "
         "drop dropped shrank lower lowered lowers lowering cut cutting reduce reduced reducing reduction worsened "
         "deteriorated contracted contraction below under less fewer behind missed slowed slowing decelerated weak "
-        "weaker worse low",
+        "weaker worse low lowest worst fallen drops dropping shrink shrinking slipped dipped plunged narrowed narrower "
+        "smaller downside downward downgraded underperform underperformed miss contract contracting compressed "
+        "compression weakness weakened softer deceleration slower halved",
     ),
     ("profit profits profitable income gain gains earnings surplus", "loss losses unprofitable deficit"),
     ("single", "double triple"),
+    ("double doubled", "triple tripled"),
     ("mid", "low high"),
     ("tailwind tailwinds benefit", "headwind headwinds drag"),
     ("positive favorable favourable accretive inflow plus", "negative unfavorable unfavourable dilutive outflow minus"),

@@ -128,3 +128,20 @@ def test_a_damaged_keyword_is_one_change():
 
 def test_lost_limits_are_one_change():
     kit.one(BULLETIN, "F) GND G) FL065\n", "", "critical")
+
+
+def test_a_list_run_into_one_line_does_not_close_the_notice():
+    text = "(A0001/26 NOTAMN\nA)EDDF B)2601010600 C)PERM\nE)CLSD EXC:\nA) STATE\nB) HOSP (LGTD)\n\nCTC TWR)\n"
+    assert kit.compare(text, text.replace("\nA) STATE\n", " A) STATE ")).score == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "find", "replace"),
+    [
+        ("!JFK 01/198 JFK TWY A CLSD DLY 0600-1200 2601010600-2601091200\n", "DLY", "MON"),
+        ("(SNOWTAM 0012\nEFHK\n01010600 04L 5/5/5 100/100/100 NR/NR/NR WET/WET/WET)\n", "EFHK", "EFTU"),
+        ("A0001/26 NOTAMN\nA) EDDF B) 2601010600 C) PERM\nE) DO ENTER\n", "DO", "DON'T"),
+    ],
+)
+def test_a_schedule_place_or_negation_among_words_is_critical(text, find, replace):
+    assert [change.severity for change in kit.compare(text, text.replace(find, replace)).changes] == ["critical"]

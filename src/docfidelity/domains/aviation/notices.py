@@ -39,6 +39,7 @@ _OUTSIDE = re.compile(
 )
 _CLOSING = re.compile(r"\)(?=[ \t]*+(?:(\n[ \t]*+\n|\s*+\Z|\s*+CREATED:|\s*+NNNN)|\n))")
 _LIST_MARK = re.compile(r"(?<![^\n)])[ \t]*+(?:[A-Z]|[0-9]{1,2})\)|\s[FG]\)")
+_BRACKET = re.compile(r"[()]")
 _VALIDITY = re.compile(r"(?<!\S)(?P<start>[0-9]{10})\s*+-\s*+(?P<end>[0-9]{10}(?:\s*+EST)?|PERM)\b")
 _IN_PARTS = re.compile(rf"{_PART}\Z")
 _WORD = re.compile(r"[A-Z]\)(?=\w)|\S+")  # the space after a list's letter is as free as after an item's
@@ -48,9 +49,12 @@ QUALIFIERS = ("fir", "code", "traffic", "purpose", "scope", "lower", "upper", "c
 _NAMES = {"A": "locations", "B": "start", "C": "end", "D": "schedule", "E": "text", "F": "floor", "G": "ceiling"}
 _WEIGHTY = re.compile(
     r"[0-9]|\b(?:NO|NOT|NON|NIL|NEVER|CANNOT|WITHOUT|EXC|EXCEPT|U/S|UN(?:AVBL|AVAILABLE|USABLE|SERVICEABLE|LGTD)"
-    r"|FT|M|NM|KM|AGL|AMSL|MSL|[KM]HZ)\b",
+    r"|FT|M|NM|KM|AGL|AMSL|MSL|[KM]HZ)\b|N['’]T\b",
     re.IGNORECASE,
 )
+
+_AERODROME = re.compile(r"(?:SW[A-Z]{2}|SNOWTAM )[0-9]{4} (?:A\) )?([A-Z]{4})\b")
+_SCHEDULE = re.compile(r"\b(?:DLY|MON|TUE|WED|THU|FRI|SAT|SUN|SR|SS)\b")
 
 
 class _Words(Tokens):
@@ -58,6 +62,25 @@ class _Words(Tokens):
 
     def grade(self, removed: Sequence[Any], added: Sequence[Any]) -> Severity | None:
         return Severity.CRITICAL if _WEIGHTY.search(" ".join((*removed, *added))) else None
+
+
+class _DomesticWords(_Words):
+    """A domestic notice has no item D: its schedule is part of its text."""
+
+    __slots__ = ()
+
+    def grade(self, removed: Sequence[Any], added: Sequence[Any]) -> Severity | None:
+        return Severity.CRITICAL if _SCHEDULE.search(" ".join((*removed, *added))) else super().grade(removed, added)
+
+
+class _SnowWords(_Words):
+    __slots__ = ()
+
+    def grade(self, removed: Sequence[Any], added: Sequence[Any]) -> Severity | None:
+        places = _AERODROME.findall(" ".join(self.items[:12]))
+        return (
+            Severity.CRITICAL if any(word in places for word in (*removed, *added)) else super().grade(removed, added)
+        )
 
 
 def read(source: Source) -> list[Node]:
@@ -99,7 +122,7 @@ def _notice(text: str, found: re.Match[str], limit: int) -> Node:
     outside = _OUTSIDE.search(text, found.end(), limit)
     start, end = _trimmed(text, found.start(), outside.start() if outside else limit)
     if found["snow"]:
-        words = _words(_Words, text, (start, end))
+        words = _words(_SnowWords, text, (start, end))
         return Node("snowtam", {VALUE: words}, span=(start, end))
     if found["office"]:
         spans["number"] = spans.pop("serial")
@@ -109,6 +132,8 @@ def _notice(text: str, found: re.Match[str], limit: int) -> Node:
             spans["part"] = spans.pop("early")
         end = _international(text, found.end(), _trimmed(text, found.end(), limit)[1], end, spans)
     fields = {name: _value(name, text, span) for name, span in spans.items()}
+    if found["office"]:
+        fields["text"] = _words(_DomesticWords, text, spans["text"])
     return Node("notice", fields, (), (start, end), spans, ("number", "part"))
 
 
@@ -164,11 +189,13 @@ def _closing(text: str, start: int, end: int) -> int | None:
     """Find the bracket that closes the notice: the first before a break that nothing in item E opened."""
     last, at, depth = None, start, 0
     for found in _CLOSING.finditer(text, start, end):
-        piece = text[at : found.end()]
-        depth += piece.count("(") - piece.count(")") + len(_LIST_MARK.findall(piece))
+        for bracket in _BRACKET.findall(_LIST_MARK.sub("", text[at : found.end()])):
+            # One that closes nothing, as in a list run into one line, leaves no debt for the next pair.
+            depth = max(depth, 0) + (1 if bracket == "(" else -1)
         last, at = found.start(), found.end()
         if found[1] is not None and depth < 0:
             break
+        depth = max(depth, 0)
     return last
 
 

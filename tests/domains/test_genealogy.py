@@ -148,3 +148,9 @@ def test_the_gregorian_calendar_is_the_default():
 
 def test_a_space_before_a_line_break_is_minor():
     kit.one(TREE, "sus of 1841.", "sus of 1841. ", "minor")
+
+
+def test_dual_years_are_checked_for_birth_before_death():
+    text = "0 HEAD\n0 @I1@ INDI\n1 BIRT\n2 DATE {}\n1 DEAT\n2 DATE {}\n0 TRLR\n"
+    assert kit.rules(text.format("5 MAR 1731/32", "1700")) == {"birth-before-death"}
+    assert kit.rules(text.format("5 DEC 1731", "2 FEB 1731/32")) == set()

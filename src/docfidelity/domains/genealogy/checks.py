@@ -24,6 +24,7 @@ _MIRRORS = {
 }
 _DATE = re.compile(
     rf"(?:(BEF|AFT) )?((?:@#DJULIAN@|JULIAN) )?(?:(?:([0-9]{{1,2}}) )?({MONTHS.replace(' ', '|')}) )?([0-9]{{3,4}})"
+    r"(/[0-9]{1,4})?"
 )
 
 
@@ -97,8 +98,8 @@ def _born_after_death(record: Record) -> bool:
     death = birth and _date(record, "DEAT")
     if not birth or not death or birth[1] == "BEF" or death[1] == "AFT":
         return False
-    # Two calendars differ by days, and by the start of the year.
-    if bool(birth[2]) != bool(death[2]):
+    # Two calendars differ by days, and by the start of the year. A dual year, 1731/32, is in both.
+    if bool(birth[2]) != bool(death[2]) or death[6]:
         return int(birth[5]) > int(death[5]) + 1
     earliest = int(birth[5]), MONTHS.index(birth[4] or "JAN"), int(birth[3] or 1)
     return earliest > (int(death[5]), MONTHS.index(death[4] or "DEC"), int(death[3] or 31))

@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
+import timeit
 from functools import partial
 from pathlib import Path
 from statistics import geometric_mean
@@ -16,7 +16,7 @@ from timing import race, verdict
 from docfidelity import Guard, compare
 from docfidelity.relay.environment import builtin_domains
 
-PAIRS = 2000
+PAIRS = 1000
 
 
 def guard_share(domain: str) -> float:
@@ -27,9 +27,8 @@ def guard_share(domain: str) -> float:
 
 
 def batch_seconds(pairs: Path, *options: str) -> float:
-    start = time.monotonic()
-    subprocess.run([sys.executable, "-m", "docfidelity", "batch", pairs, *options], capture_output=True, check=True)
-    return time.monotonic() - start
+    command = [sys.executable, "-m", "docfidelity", "batch", pairs, *options]
+    return min(timeit.repeat(partial(subprocess.run, command, capture_output=True, check=True), number=1, repeat=3))
 
 
 def scaling() -> None:

@@ -1,6 +1,14 @@
+import random
+
 NAME = "tiles.svg"
 
 
+def shape(key: int, value: int) -> str:
+    rng = random.Random(key)
+    x, y, a, b = (f"{rng.uniform(1, 500):.1f}" for _ in range(4))
+    outline = f'ellipse cx="{x}" cy="{y}" rx="{a}"' if key % 2 else f'path d="M{x} {y}l{a} {b}v-{a}z"'
+    return f'  <{outline} id="t{key}" fill="#{rng.getrandbits(24):06x}" stroke-width="{value}"/>\n'
+
+
 def write(records: list[tuple[int, int]]) -> str:
-    shape = '  <path id="t{0}" d="M{0} 4l8.5 2c1 2 3 4 5 6h-9z" style="fill:teal" stroke-width="{1}"/>\n'
-    return f'<svg xmlns="http://www.w3.org/2000/svg">\n{"".join(shape.format(*record) for record in records)}</svg>\n'
+    return f'<svg xmlns="http://www.w3.org/2000/svg">\n{"".join(shape(*record) for record in records)}</svg>\n'

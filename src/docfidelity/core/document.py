@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 from docfidelity.core.domain import Domain, capability
 from docfidelity.core.interning import Interner
 from docfidelity.core.invariants import Located, locate
-from docfidelity.core.places import all_paths
+from docfidelity.core.places import Memo, all_paths
 from docfidelity.core.runtime import working
 from docfidelity.core.source import Source
 from docfidelity.core.tree import INVALID, File, Node
@@ -76,6 +77,10 @@ class Document:
             interner.id(self.root)
             self._interner = interner
         return self._interner
+
+    @cached_property
+    def memo(self) -> Memo:
+        return Memo(self.interner().knows)
 
     def problems(self) -> list[Located]:
         if self._problems is None:

@@ -14,6 +14,7 @@ from docfidelity.core.grading import severity_of
 from docfidelity.core.interning import Interner
 from docfidelity.core.invariants import newly_broken
 from docfidelity.core.messages import to_change
+from docfidelity.core.places import Place
 from docfidelity.core.results import ChangeKind, Comparison
 from docfidelity.core.runtime import working
 from docfidelity.core.scoring import tally
@@ -78,7 +79,9 @@ def _differences(
         old, new = aligned(handler, original.body, edited.body)
         old, new = original.with_extras(old), edited.with_extras(new)
     walk = Walk(interner, options.tolerance, align_files)
-    found = walk.differences(old, original.main or _NOWHERE, new, edited.main or _NOWHERE)
+    top = Place(old)
+    top.memo = original.memo
+    found = walk.differences(top, original.main or _NOWHERE, new, edited.main or _NOWHERE)
     if options.ignore:
         found = [one for one in found if not _ignored(one, options)]
     return interner.total(original.root) + sum(shift), found

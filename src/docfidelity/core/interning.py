@@ -28,6 +28,9 @@ class Interner:
         twin._ids, twin._table, twin._weights = self._ids.copy(), self._table.copy(), self._weights.copy()
         return twin
 
+    def knows(self, node: Node) -> bool:
+        return node in self._ids
+
     def total(self, node: Node) -> float:
         """Return the weight of a node and all below it."""
         return self._weights[self.id(node)]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 
 from docfidelity.core.tree import VALUE, Node
@@ -21,7 +21,7 @@ _LONGEST_KEY = 120  # a longer one makes a worse path than a position does
 class Place:
     """A node with the way to it. A node that the edit inserted hangs under its parent's place in the original."""
 
-    __slots__ = ("_path", "_siblings", "index", "insertion", "node", "parent")
+    __slots__ = ("_path", "_siblings", "index", "insertion", "memo", "node", "parent")
 
     def __init__(self, node: Node, parent: Place | None = None, index: int = 0, insertion: int = 0) -> None:
         self.node = node
@@ -29,6 +29,7 @@ class Place:
         self.index = index
         self.insertion = insertion
         """Which of the insertions of its name this is, from 1. It is 0 for a node of the original."""
+        self.memo: Memo | None = parent.memo if parent else None
         self._siblings: _Siblings | None = None
         self._path: str | None = None
 
@@ -54,7 +55,7 @@ class Place:
     @property
     def siblings(self) -> _Siblings:
         if self._siblings is None:
-            self._siblings = _Siblings(self.node)
+            self._siblings = self.memo.siblings(self.node) if self.memo else _Siblings(self.node)
         return self._siblings
 
     @property
@@ -113,6 +114,18 @@ class _Siblings:
         values = [node.get(name) for name in names]
         key = "".join(f"[{quote_name(n)}={_quote(show(v), _BARE_VALUE)}]" for n, v in zip(names, values, strict=True))
         return key if len(key) <= _LONGEST_KEY else ""
+
+
+class Memo:
+    """Keeps how an original's children are told apart, from one comparison to the next."""
+
+    def __init__(self, is_own: Callable[[Node], bool]) -> None:
+        self._is_own = is_own
+        self._known: dict[Node, _Siblings] = {}
+
+    def siblings(self, parent: Node) -> _Siblings:
+        found = self._known.get(parent) or _Siblings(parent)
+        return self._known.setdefault(parent, found) if self._is_own(parent) else found
 
 
 def _selected_as(values: list[Value]) -> list[Value]:

@@ -33,8 +33,8 @@ class Walk:
         self._align = align
         self._found: list[Difference] = []
 
-    def differences(self, old: Node, old_source: Source, new: Node, new_source: Source) -> list[Difference]:
-        stack: list[Task] = [(Place(old), _side(old_source, old), _side(new_source, new))]
+    def differences(self, top: Place, old_source: Source, new: Node, new_source: Source) -> list[Difference]:
+        stack: list[Task] = [(top, _side(old_source, top.node), _side(new_source, new))]
         while stack:
             stack.extend(reversed(list(self._visit(*stack.pop()))))
         return self._with_relocations()

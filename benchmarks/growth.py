@@ -22,10 +22,11 @@ MOST_GROWTH, MOST_MB_PER_MB = 14, 60
 LEAST_SECONDS, HEAP_SLACK_MB = 0.01, 1  # below these, caches and freed memory decide
 
 
-def measure_here(domain: str, size: int, damage: str) -> list[float]:
-    def memory(field: str) -> float:
-        return int(re.findall(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
+def memory(field: str) -> float:
+    return int(re.findall(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
 
+
+def measure_here(domain: str, size: int, damage: str) -> list[float]:
     compare(*pair(domain, 1500, damage), domain=domain)
     documents = pair(domain, size, damage)
     Path("/proc/self/clear_refs").write_text("5")  # forget the peak of writing the documents

@@ -8,6 +8,7 @@ from samples import WRITERS, as_ledger, rows
 from docfidelity import compare, parse, score
 from docfidelity.core.results import format_score
 from docfidelity.core.selectors import Selector
+from docfidelity.core.sequences import hunks, long_hunks
 
 each_format = pytest.mark.parametrize("name", WRITERS)
 
@@ -73,6 +74,17 @@ def test_spans_slice_the_text_as_it_was_given(name):
     assert "31415" in old[change.original.start : change.original.end]
     assert "27182" in new[change.edited.start : change.edited.end]
     assert change.edited.end_line == new[: new.index("27182")].count("\n") + 1
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_long_sequences_are_aligned_as_short_ones_are(seed):
+    rng, old = random.Random(seed), list(range(20_000))
+    new = old.copy()
+    for _ in range(seed * 3):
+        at, lost, gained = rng.randrange(len(new) + 1), rng.choice([0, 1, 4, 2000]), rng.choice([0, 1, 3000])
+        new[at : at + lost] = [rng.getrandbits(60) + len(old) for _ in range(gained)]
+    assert list(long_hunks(old, new)) == hunks(old, new)
+    assert list(long_hunks(old, [])) == [(0, 20_000, 0, 0)]
 
 
 def test_the_scores_of_a_hundred_records():

@@ -31,6 +31,30 @@ def hunks(a: Iterable[Hashable], b: Iterable[Hashable]) -> list[Hunk]:
     return list(gaps(common(old, new), len(old), len(new)))
 
 
+def long_hunks(a: Sequence[int], b: Sequence[int]) -> Iterator[Hunk]:
+    """Like `hunks` for millions of ids, in little memory: a window is aligned only at each difference.
+
+    It is widened until at least half of its first half stays in place.
+    """
+    i = j = 0
+    size = _WINDOW
+    while True:
+        x, y = a[i : i + size], b[j : j + size]
+        last = i + size >= len(a) and j + size >= len(b)
+        if x == y and not last:
+            i, j = i + size, j + size
+            continue
+        pairs = common(x, y)
+        pairs = [*pairs, (len(x), len(y))] if last else [pair for pair in pairs if max(pair) < size // 2]
+        if not last and len(pairs) < size // 4:
+            size *= 4
+            continue
+        yield from ((i + i1, i + i2, j + j1, j + j2) for i1, i2, j1, j2 in gaps(pairs[:-1], *pairs[-1]))
+        if last:
+            return
+        i, j, size = i + pairs[-1][0], j + pairs[-1][1], _WINDOW
+
+
 def gaps(pairs: Iterable[Pair], length_a: int, length_b: int) -> Iterator[Hunk]:
     """Yield what lies between rising pairs."""
     i = j = 0

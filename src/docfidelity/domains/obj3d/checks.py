@@ -60,7 +60,7 @@ def _geometry(mesh: Mesh) -> Iterator[Breach]:
     yield from breaches[:_MOST_BREACHES]
     if closing and reduce(xor, edges.values(), 0):
         for name in (name for name, left in edges.items() if left):
-            span = mesh.parts.get((name, None)) or mesh.face_spans(mesh.runs[0])[0]
+            span = mesh.parts.get((name, None)) or mesh.face_spans(mesh.runs.holding(1))[0]
             message = f"{repr(name) if name else 'the mesh'} is not closed: an edge has a face on one side only"
             yield mesh.breach("mesh-is-closed", message, span, warning=True)
 

@@ -9,12 +9,12 @@ from __future__ import annotations
 from array import array
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from itertools import chain, zip_longest
+from itertools import chain, repeat, zip_longest
 from typing import Any, NamedTuple
 
 import attrs
 
-from docfidelity.core.sequences import common, gaps
+from docfidelity.core.sequences import long_hunks
 from docfidelity.domains.obj3d.mesh import ROOT, Face, Mesh, Part, Run
 from docfidelity.domains.obj3d.nodes import arranged
 
@@ -92,11 +92,9 @@ class Explainer:
         signs: list[dict[Hashable, Part]] = []
         for mesh, other in ((self.old, self.new), (self.new, self.old)):
             own: dict[Part, list[Any]] = {part: [0, None] for part in mesh.parts if part not in other.parts}
-            for run in (*mesh.runs, *mesh.pools[0].runs) if own else ():
+            runs = chain(zip(mesh.runs, repeat(bool(mesh.pools[0].size))), zip(mesh.pools[0].runs, repeat(False)))
+            for run, is_face in runs if own else ():
                 if sign := own.get(run.state.part):
-                    is_face = (
-                        run.first <= mesh.size and mesh.pools[0].size and run is not mesh.pools[0].run_of(run.first)
-                    )
                     sign[0] += run.size
                     if sign[1] is None:
                         indices = mesh.faces(run)[0][0] if is_face else (run.first,)
@@ -147,7 +145,7 @@ class Explainer:
         """Read each pool as a list in which some lines were changed, dropped or added."""
         edits = Account()
         for pool, (a, b) in enumerate(zip(old_ids, new_ids, strict=True)):
-            hunks = list(gaps(common(a, b), len(a), len(b))) if a != b else []
+            hunks = list(long_hunks(a, b))
             if hunks and len(a) == len(b):
                 # Two lines that traded places are two moved points, not one lost and one added.
                 changed = [(pool, n, n) for n, (x, y) in enumerate(zip(a, b, strict=True)) if x != y]

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import re
 import struct
+from array import array
 from bisect import bisect_right
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from decimal import Decimal
+from itertools import islice
+from operator import sub
 from typing import Any, NamedTuple
 
 from docfidelity.core import Breach, Node, Range, Source, number
@@ -22,6 +25,7 @@ Face = tuple[tuple[int, ...], tuple[int, ...], tuple[int, ...], str]
 """Indices from 1 of positions, texture coordinates and normals, then other data as `name=1,2` words."""
 Places = Sequence[Range | None]
 
+STATED = ("material", "smoothing", "part")
 ROOT: Part = (None, None)
 _PLAIN = re.compile(r"-?(?:[1-9][0-9]{0,30}(?:\.[0-9]{0,30}[1-9])?|0\.[0-9]{0,30}[1-9])|0")
 _LINE = re.compile(r"\S.*")
@@ -56,7 +60,32 @@ class Run(NamedTuple):
     state: State
     note: Any = None
     """What the format's decoder needs."""
-    statements: Mapping[str, Statement] | None = None
+
+
+class Runs:
+    """Runs in order, kept as columns: a scene of small objects has one for every few records."""
+
+    def __init__(self) -> None:
+        self._firsts, self._starts, self._ends = array("q", [1]), array("q"), array("q")
+        self._states: list[State] = []
+        self._notes: list[Any] = []
+
+    def __iter__(self) -> Iterator[Run]:
+        sizes = map(sub, islice(self._firsts, 1, None), self._firsts)
+        return map(Run, self._firsts, sizes, self._starts, self._ends, self._states, self._notes)
+
+    def add(self, size: int, start: int, end: int, state: State, note: Any) -> None:
+        self._firsts.append(self._firsts[-1] + size)
+        self._starts.append(start)
+        self._ends.append(end)
+        self._states.append(state)
+        self._notes.append(note)
+
+    def holding(self, index: int) -> Run:
+        """Return the run with the record of that number."""
+        n = bisect_right(self._firsts, index, hi=len(self._starts)) - 1
+        first = self._firsts[n]
+        return Run(first, self._firsts[n + 1] - first, self._starts[n], self._ends[n], self._states[n], self._notes[n])
 
 
 class Pool:
@@ -66,17 +95,17 @@ class Pool:
         self.kind = kind
         self.decode = decode
         self.spans = spans
-        self.runs: list[Run] = []
+        self.runs = Runs()
         self.size = 0
         self._values: dict[int, list[str]] = {}
         self._places: tuple[int, Places] = (0, [])
 
     def add(self, size: int, start: int, end: int, state: State, note: Any = None) -> None:
-        self.runs.append(Run(self.size + 1, size, start, end, state, note))
+        self.runs.add(size, start, end, state, note)
         self.size += size
 
     def run_of(self, index: int) -> Run:
-        return self.runs[bisect_right(self.runs, (index, NOWHERE)) - 1]
+        return self.runs.holding(index)
 
     def value(self, index: int) -> str:
         if not 0 < index <= self.size:
@@ -109,7 +138,7 @@ class Mesh:
         self.layout = layout
         """Where two meshes agree in this, equal data means equal records."""
         self.pools = [Pool(kind, points, self.lines) for kind in ("vertex", "uv", "normal")]
-        self.runs: list[Run] = []
+        self.runs = Runs()
         self.size = 0
         self.decode = faces
         self.face_spans = self.lines
@@ -125,10 +154,21 @@ class Mesh:
         """Whether faces carry data for each corner, so that their first corner counts."""
         self.breaches: list[Breach] = []
         self._faces: dict[int, list[Face]] = {}
+        self._stated = {name: (array("q"), array("q"), array("q")) for name in STATED}
 
-    def add(self, size: int, start: int, end: int, state: State, note: Any = None, statements: Any = None) -> None:
-        self.runs.append(Run(self.size + 1, size, start, end, state, note, statements))
+    def add(self, size: int, start: int, end: int, state: State, note: Any = None) -> None:
+        self.runs.add(size, start, end, state, note)
         self.size += size
+
+    def state(self, name: str, span: Range) -> None:
+        """Note the line that puts a part, a material or a smoothing in force."""
+        for column, value in zip(self._stated[name], (*span, self.size), strict=True):
+            column.append(value)
+
+    def statement(self, name: str, run: Run) -> Statement | None:
+        starts, ends, faces = self._stated[name]
+        n = bisect_right(starts, run.start) - 1
+        return Statement((starts[n], ends[n]), faces[n]) if n >= 0 else None
 
     def faces(self, run: Run) -> list[Face]:
         if len(self.data) > _MOST_CACHED:

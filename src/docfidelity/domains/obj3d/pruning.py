@@ -8,10 +8,8 @@ from functools import lru_cache
 
 from docfidelity.core import VALUE, File, Node, Range
 from docfidelity.domains.obj3d.explaining import Account, Explainer, Found
-from docfidelity.domains.obj3d.mesh import ROOT, Mesh, Part
+from docfidelity.domains.obj3d.mesh import ROOT, STATED, Mesh, Part
 from docfidelity.domains.obj3d.nodes import Tree, face_node, point_node
-
-_STATED = ("material", "smoothing", "part")
 
 
 def align(old: Node, new: Node) -> tuple[Node, Node]:
@@ -55,8 +53,7 @@ class _Pruning:
         self._new_names = {before: after for after, before in explainer.renamed.items()}
         self._account: Account = explainer.account()
         self._trees = Tree(old), Tree(new)
-        self._spans = [lru_cache(1)(lambda n, mesh=mesh: mesh.face_spans(mesh.runs[n])) for mesh in self._meshes]
-        self._places = [{run.first: n for n, run in enumerate(mesh.runs)} for mesh in self._meshes]
+        self._spans = [lru_cache(1)(lambda n, mesh=mesh: mesh.face_spans(mesh.runs.holding(n))) for mesh in (old, new)]
         self._restored = {(pool, j): i for pool, i, j in self._account.moved}
         self._stated: dict[Hashable, tuple[Range | None, Range | None]] = {}
         self._told: set[Part] = set()
@@ -168,7 +165,7 @@ class _Pruning:
         return [restored(pool) if side else old.pools[pool].value for pool in range(3)]
 
     def _face(self, side: int, found: Found, shown: int) -> Node:
-        spans = self._spans[side](self._places[side][found.run.first])
+        spans = self._spans[side](found.run.first)
         span = spans[found.number - found.run.first]
         return face_node(self._meshes[side], shown, found.face, found.run.state, span, self._values(side))
 
@@ -179,10 +176,10 @@ class _Pruning:
             self._told.update(parts)
             for node, part in zip((before, after), parts, strict=True):
                 node.fields = {**node.fields, "part": "/".join(filter(None, part)) or "(none)"}
-        for name in _STATED:
+        for name in STATED:
             if before.get(name) == after.get(name) or not (before.span and after.span):
                 continue
-            statements = [(found.run.statements or {}).get(name) for found in (a, b)]
+            statements = [mesh.statement(name, found.run) for mesh, found in zip(self._meshes, (a, b), strict=True)]
             key = (name, *statements)
             if key not in self._stated:
                 own = [

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Iterator
 from functools import partial
 
 from docfidelity.core import VALUE, Node, Range, Source, comment, number, opaque, squeeze
-from docfidelity.domains.obj3d.mesh import NOWHERE, RUN, Face, Mesh, Run, State, Statement, plain
+from docfidelity.domains.obj3d.mesh import NOWHERE, RUN, Face, Mesh, Run, State, plain
 from docfidelity.domains.obj3d.nodes import document
 
 _CORNERS = r"(?:[ \t]++[-+]?[0-9]{1,12}+(?:/(?:[-+]?[0-9]{1,12}+)?+){0,2}+)++"
@@ -96,14 +97,14 @@ def read_obj(source: Source) -> Node:
     v, vt, vn = mesh.pools
     others: list[Node] = []
     state = State()
-    statements: dict[str, Statement] = {}
     for found in _STATEMENT.finditer(text):
         word, (start, end) = found.lastgroup, found.span()
         if word in _POOLS:
             mesh.pools[_POOLS[word]].add(text.count("\n", start, end), start, end, state)
             continue
         if word == "f":
-            mesh.add(text.count("\n", start, end), start, end, state, (v.size, vt.size, vn.size), statements)
+            sizes = (v.size, vt.size, vn.size) if "-" in found[0] else None  # only a relative index needs them
+            mesh.add(text.count("\n", start, end), start, end, state, sizes)
             continue
         if word == "comment":
             if found["comment"].strip("# \t"):
@@ -115,11 +116,12 @@ def read_obj(source: Source) -> Node:
             if sum(not isinstance(number(one), str) for one in rest.split()) < (1 if word == "vt" else 3):
                 mesh.breaches.append(mesh.breach("vertex-has-coordinates", f"'{word} {rest}' lacks a number", span))
         elif word in _ELEMENTS and _IS_CORNERS(f" {rest}"):
-            mesh.add(1, *span, state._replace(kind=_ELEMENTS[word]), (v.size, vt.size, vn.size), statements)
+            mesh.add(1, *span, state._replace(kind=_ELEMENTS[word]), (v.size, vt.size, vn.size))
         elif word in ("o", "g", "usemtl", "s"):
             name, after = _selected(state, word, rest)
             if after != state:
-                state, statements = after, {**statements, name: Statement((start, min(end + 1, len(text))), mesh.size)}
+                state = after
+                mesh.state(name, (start, min(end + 1, len(text))))
                 if name == "part":
                     mesh.parts.setdefault(state.part, span)
                 elif name == "material" and state.material:
@@ -139,7 +141,7 @@ def read_obj(source: Source) -> Node:
 
 def _selected(state: State, word: str, rest: str) -> tuple[str, State]:
     if word == "o":
-        return "part", state._replace(part=(rest or None, None))
+        return "part", state._replace(part=(sys.intern(rest) or None, None))
     if word == "g":
         names = " ".join(sorted(rest.split()))
         return "part", state._replace(part=(state.part[0], None if names in ("", "default") else names))

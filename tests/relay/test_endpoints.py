@@ -88,7 +88,7 @@ FAULTS = {"rate limit": 429, "server error": 503, "time-out": SLOW, "empty": say
 @each_style
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_fault_is_retried_and_then_fails_the_run_without_a_score(server, style, fault, tmp_path):
-    timeout = 0.7 if fault == "time-out" else 30
+    timeout = 1.5 if fault == "time-out" else 30
     editor = server.editor(style, FAULTS[fault], writes(REPRICED)[style], FAULTS[fault], FAULTS[fault], timeout=timeout)
     run = run_relay(editor, Environment.from_document({"a.csv": PRICES}), 1, log=tmp_path / "log")
     assert ([step.files for step in run.steps], run.scores) == ([{"a.csv": REPRICED}], ())

@@ -2,12 +2,11 @@ import base64
 import html
 import re
 import shutil
-import sys
 
 import pytest
 from samples import DAMAGED, OAR, PRICES, REPRICED
 
-from docfidelity import Guard, compare
+from docfidelity import compare
 from docfidelity.relay import Environment, FaithfulSimulation, FaultySimulation, run_relays, summarize
 from docfidelity.report.pictures.sides import MARK
 from docfidelity.report.relay_page import relay_page
@@ -101,11 +100,18 @@ def test_without_graphviz_the_page_says_so_and_shows_the_rest(cli, monkeypatch):
     assert ("needs the Graphviz program" in page, "<mark" in page, images(page)) == (True, True, [])
 
 
-def test_results_display_as_the_same_page_in_a_notebook(visit, monkeypatch):
-    assert "<mark" not in html.unescape(compare(PRICES, REPRICED)._repr_html_())
-    monkeypatch.setitem(sys.modules, "ipykernel", sys)
-    edited = DAMAGED.replace("rope", MARKUP)
-    page = visit(compare(PRICES, edited)._repr_html_() + Guard(PRICES, allow=OAR).check(edited)._repr_html_())
+def test_results_display_as_the_same_page_in_a_notebook(visit, tmp_path, monkeypatch):
+    from jupyter_client.manager import run_kernel
+
+    assert "<mark" not in html.unescape(compare(PRICES, REPRICED)._repr_html_())  # elsewhere no document is kept
+    for name in ("IPYTHONDIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR"):
+        monkeypatch.setenv(name, str(tmp_path))
+    sides = f"old, new = {(PRICES, DAMAGED.replace('rope', MARKUP))!r}"
+    cell = f"from docfidelity import *; {sides}; display(compare(old, new), Guard(old, allow={OAR!r}).check(new))"
+    messages = []
+    with run_kernel() as kernel:
+        kernel.execute_interactive(cell, output_hook=messages.append, timeout=120)
+    page = visit("".join(one["content"]["data"]["text/html"] for one in messages if one["msg_type"] == "display_data"))
     assert [frame.locator("mark.requested").count() for frame in page.frames[1:]] == [0, 2]
     assert all(MARKUP in frame.inner_text(".sides") for frame in page.frames[1:])
 

@@ -39,10 +39,7 @@ _GRAVE = ("price", "priced size", "currency", ALLERGENS, MARKS)
 
 
 def _read(source: Source) -> Node:
-    layout = listings.layout_of(source, SCHEMA)
-    if layout in ("json", "csv"):
-        return (listings.read_data if layout == "json" else listings.read_csv)(source, SCHEMA)
-    return read_markdown(source) if layout == "markdown" else read_text(source)
+    return listings.read(source, SCHEMA, read_markdown, read_text)
 
 
 def _sniff(source: Source) -> float:

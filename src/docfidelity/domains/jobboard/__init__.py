@@ -30,10 +30,7 @@ _OF_A_JOB = re.compile(r"(?i)job|responsibilit|qualification|employment|apply|po
 
 
 def _read(source: Source) -> Node:
-    layout = listings.layout_of(source, SCHEMA)
-    if layout in ("json", "csv"):
-        return (listings.read_data if layout == "json" else listings.read_csv)(source, SCHEMA)
-    return read_markdown(source) if layout == "markdown" else read_text(source)
+    return listings.read(source, SCHEMA, read_markdown, read_text)
 
 
 def _sniff(source: Source) -> float:

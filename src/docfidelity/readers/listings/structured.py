@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import islice
 
@@ -25,6 +25,16 @@ _BARRED_CELL = re.compile(r"(?:^(?!\s*+[|│┃║])|[|│┃║](?!\s*+$))([^|�
 _SPACED_CELL = re.compile(r"(\S++(?: \S++)*+)")
 _BORDER = re.compile(r"[-=+|:\s─-╿]++")
 _MOST_TITLES = 8  # rows above a header
+
+
+def read(
+    source: Source, schema: Schema, read_markdown: Callable[[Source], Node], read_text: Callable[[Source], Node]
+) -> Node:
+    """Read a list in whichever layout it has. The two prose layouts are the domain's to read."""
+    layout = layout_of(source, schema)
+    if layout in ("json", "csv"):
+        return (read_data if layout == "json" else read_csv)(source, schema)
+    return read_markdown(source) if layout == "markdown" else read_text(source)
 
 
 def layout_of(source: Source, schema: Schema) -> str:

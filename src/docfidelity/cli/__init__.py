@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 import click
 
-from docfidelity.core.errors import DocFidelityError, suggestion
+from docfidelity.core.errors import DocFidelityError, reason_of, suggestion
 from docfidelity.core.messages import printable
 from docfidelity.core.version import __version__
 
@@ -59,7 +59,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except DocFidelityError as error:
         message = str(error)
     except OSError as error:
-        message = f"{error.filename}: {str(error.strerror).lower()}" if error.filename else str(error)
+        message = f"{error.filename}: {reason_of(error)}" if error.filename else str(error)
     except Exception as error:  # with Python's own exit status of 1, a crash would look like a verdict
         if os.environ.get("DOCFIDELITY_TRACEBACK"):
             raise

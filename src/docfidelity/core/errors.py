@@ -63,6 +63,11 @@ def require(module: str, extra: str, purpose: str) -> ModuleType:
         raise MissingExtra(f"{purpose} needs {package}: pip install 'docfidelity[{extra}]'") from error
 
 
+def reason_of(error: OSError) -> str:
+    """Return why the system refused, without the error's number and file name."""
+    return (error.strerror or str(error)).lower()
+
+
 def suggestion(word: str, known: Iterable[str]) -> str:
     """Return "; did you mean ...?" with the near matches, or nothing."""
     near = difflib.get_close_matches(word, sorted(set(known)), n=3, cutoff=0.6)

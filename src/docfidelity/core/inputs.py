@@ -6,7 +6,7 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from docfidelity.core.errors import UnreadableDocument
+from docfidelity.core.errors import UnreadableDocument, reason_of
 from docfidelity.core.limits import Limits
 from docfidelity.core.objects import write_object
 
@@ -65,7 +65,7 @@ def _from_disk(path: Path, limits: Limits) -> Files:
                     used += len(data)
         return files
     except OSError as error:
-        raise UnreadableDocument((error.strerror or str(error)).lower(), str(error.filename or path)) from error
+        raise UnreadableDocument(reason_of(error), str(error.filename or path)) from error
 
 
 def _read(path: Path, limits: Limits, used: int) -> bytes:

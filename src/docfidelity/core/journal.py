@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from docfidelity.core.errors import DocFidelityError, UnreadableDocument
+from docfidelity.core.errors import DocFidelityError, UnreadableDocument, reason_of
 
 Row = dict[str, Any]
 _OPENING = b'{"format_version"'
@@ -23,7 +23,7 @@ def read_rows(path: Path, *, torn: bool = False) -> Iterator[tuple[int, Row]]:
                 if line.strip() and not (torn and _is_torn(line)):
                     yield number, parse_row(line, str(path), number)
     except OSError as error:
-        raise UnreadableDocument((error.strerror or str(error)).lower(), str(path)) from error
+        raise UnreadableDocument(reason_of(error), str(path)) from error
 
 
 def parse_row(line: bytes, file: str, number: int) -> Row:
@@ -78,7 +78,7 @@ class Journal:
                         file.flush()
                         os.fsync(file.fileno())
         except OSError as error:
-            raise DocFidelityError(f"{self._path}: {(error.strerror or str(error)).lower()}") from error
+            raise DocFidelityError(f"{self._path}: {reason_of(error)}") from error
 
     def _mend(self) -> None:
         """Drop the half of a row that a killed writer left, or end a whole one that lacks its line end."""

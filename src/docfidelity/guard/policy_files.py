@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 import attrs
 
 from docfidelity.core.encoding import decode
-from docfidelity.core.errors import PolicyError, suggestion
+from docfidelity.core.errors import PolicyError, reason_of, suggestion
 from docfidelity.core.selectors import Selector
 from docfidelity.guard.policy import Allow, Expect
 
@@ -78,7 +78,7 @@ class _Reader:
             text = decode(Path(self._name).read_bytes()).text
             return yaml.load(text.replace("\t", " ") if text.lstrip().startswith("{") else text)
         except OSError as error:
-            raise PolicyError(f"{self._name}: {(error.strerror or str(error)).lower()}") from error
+            raise PolicyError(f"{self._name}: {reason_of(error)}") from error
         except MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
             hint = (

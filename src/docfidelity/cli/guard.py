@@ -58,7 +58,8 @@ def command(
         if repair_to or (repair and (staged or ".." in (revision or ""))):
             raise click.UsageError("in a repository, only --repair on the working tree can write a repair")
         entries = guard_changed(changed_files(revision, documents, staged=staged), policy_of, reading.limits)
-        targets = [top_level() / entry.name for entry in entries] if repair else []
+        top = top_level() if repair else None
+        targets = [top / entry.name for entry in entries] if top else []
     else:
         if repair and not repair_to and documents[1:] == ("-",):
             raise click.UsageError("standard input cannot be repaired in place: use --repair-to")

@@ -47,9 +47,11 @@ def compare_documents(original: Document, edited: Document, options: Options) ->
 
 def _for_display(original: Document, edited: Document) -> tuple[dict[str, str | bytes], ...] | None:
     """Return the files for a notebook to show. Elsewhere a result holds no document, so that millions fit in memory."""
+    if "ipykernel" not in sys.modules:
+        return None
     sides = original.contents(), edited.contents()
     small = sum(len(content) for files in sides for content in files.values()) <= _MOST_SHOWN
-    return sides if small and "ipykernel" in sys.modules else None
+    return sides if small else None
 
 
 def _differences(

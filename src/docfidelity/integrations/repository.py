@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from docfidelity.core.api import detect, parse
@@ -47,10 +48,13 @@ def guard_changed(files: Iterable[Changed], policy_of: Callable[[str], Policy], 
         verdict = guard.check({file.name: file.new}) if guard and file.new is not None else _whole(file, keywords)
         entries.append(file.entry(verdict.comparison, verdict))
     doubtful = {rule: message for rule, message in misfits.items() if rule not in fitting}
-    for name in tracked_files() if doubtful else ():
+    top, names = (top_level(), tracked_files()) if doubtful else (Path(), [])
+    for name in names:
+        if not doubtful:
+            break
         if doubtful.keys() & set(_rules(keywords := dict(policy_of(name).keywords))):
             with suppress(DocFidelityError, OSError):
-                _fitted(Changed(name, name, (top_level() / name).read_bytes(), None), keywords, limits)
+                _fitted(Changed(name, name, (top / name).read_bytes(), None), keywords, limits)
                 doubtful = {rule: message for rule, message in doubtful.items() if rule not in _rules(keywords)}
     if doubtful:
         raise PolicyError(next(iter(doubtful.values())))

@@ -8,7 +8,7 @@ import pytest
 
 from docfidelity import Allow, Guard, Limits, UnreadableDocument, compare, parse
 from docfidelity.core import Format, Node, Seams, Source, Tokens, as_original
-from docfidelity.core.diff.stretches import changed_lines, equal_stretches
+from docfidelity.core.diff.stretches import Overlap, equal_stretches
 from docfidelity.core.load import partial
 from docfidelity.core.load.read import read_edited
 from docfidelity.core.model.encoding import decode
@@ -380,7 +380,7 @@ def test_stretches_are_equal_and_in_order_and_leave_out_no_changed_line(seed):
         assert old[start:end] == new[start + shift : end + shift]
         i, j = end, end + shift
     kept = []
-    for text, places in zip((old, new), changed_lines(old, new).places, strict=True):
+    for text, places in zip((old, new), Overlap(old, new).changed_lines.places, strict=True):
         for start, end in reversed(places):
             assert text[start - 1 : start] in ("", "\n")
             text = text[:start] + text[end:]

@@ -11,7 +11,7 @@ from docfidelity.core.assess.messages import describe, texts
 from docfidelity.core.causes import garbling, symptoms
 from docfidelity.core.causes.lookalikes import code_points, is_disguised, is_evident, look_alike, lookalike_words
 from docfidelity.core.diff.difference import Difference
-from docfidelity.core.diff.stretches import changed_lines
+from docfidelity.core.diff.stretches import overlap
 from docfidelity.core.model.source import Range, Source
 from docfidelity.core.model.transcript import Transcript
 from docfidelity.core.model.tree import HOW_SAVED
@@ -33,7 +33,7 @@ def explain(differences: Sequence[Difference], original: Source, edited: Source)
             if span[0] < span[1]:
                 _blame(_touching(differences, span) or _nearest(differences, span), Cause.FENCE, sure=True)
     # Most accidents leave a mark that the changed lines alone rule out.
-    lost, gained = changed_lines(original.text, edited.text).texts
+    lost, gained = overlap(original, edited).changed_lines.texts
     placeholders = symptoms.placeholders(original.text, edited.text) if symptoms.may_hold_placeholder(gained) else []
     for span in placeholders[:_MOST_PLACEHOLDERS]:
         _explain_placeholder(differences, span, edited)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left
 from operator import itemgetter
 
-from docfidelity.core.diff.stretches import changed_lines
+from docfidelity.core.diff.stretches import Overlap
 from docfidelity.core.model.source import Range
 from docfidelity.core.model.tree import Node
 
@@ -17,7 +17,7 @@ def near_changes(old: Node, new: Node, old_text: str, new_text: str) -> tuple[No
 
     It is for an `align` to look at, so that its work follows the size of the edit. Only what loses a child is copied.
     """
-    old_places, new_places = changed_lines(old_text, new_text).places
+    old_places, new_places = Overlap(old_text, new_text).changed_lines.places
     return _pruned(old, old_places), _pruned(new, new_places)
 
 

@@ -7,11 +7,13 @@ differs.
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from rapidfuzz.distance import Postfix, Prefix
 
-from docfidelity.core.model.source import Range
+from docfidelity.core.model.source import Range, Source
 
 _PROBE = 64  # characters that are looked for after a difference: about a line
 _NEARBY = 1024  # characters; a few records
@@ -52,28 +54,50 @@ class ChangedLines(NamedTuple):
     texts: tuple[str, str]
 
 
-def changed_lines(old: str, new: str) -> ChangedLines:
-    """Return the lines that the equal stretches do not wholly cover."""
-    places: tuple[list[Range], list[Range]] = [], []
-    i = j = 0
-    for start, end, shift in (*_whole_lines(old, new), Stretch(len(old), len(old), len(new) - len(old))):
-        if i < start or j < start + shift:
-            places[0].append((i, start))
-            places[1].append((j, start + shift))
-        i, j = end, end + shift
-    return ChangedLines(places, (_joined(old, places[0]), _joined(new, places[1])))
+class Overlap:
+    """What two texts share, and what they do not."""
+
+    def __init__(self, old: str, new: str) -> None:
+        self.old, self.new = old, new
+
+    @cached_property
+    def stretches(self) -> list[Stretch]:
+        return equal_stretches(self.old, self.new)
+
+    @cached_property
+    def changed_lines(self) -> ChangedLines:
+        """The lines that the equal stretches do not wholly cover."""
+        old, new = self.old, self.new
+        places: tuple[list[Range], list[Range]] = [], []
+        i = j = 0
+        for start, end, shift in (*self._whole_lines(), (len(old), len(old), len(new) - len(old))):
+            if i < start or j < start + shift:
+                places[0].append((i, start))
+                places[1].append((j, start + shift))
+            i, j = end, end + shift
+        return ChangedLines(places, (_joined(old, places[0]), _joined(new, places[1])))
+
+    def _whole_lines(self) -> Iterator[tuple[int, int, int]]:
+        for start, end, shift in self.stretches:
+            first = self.old.find("\n", start, end) + 1 if start or shift else 0
+            last = self.old.rfind("\n", start, end) + 1
+            if first < last:
+                yield first, last, shift
+
+
+_OVERLAPS: WeakKeyDictionary[Source, Overlap] = WeakKeyDictionary()
+
+
+def overlap(original: Source, edited: Source) -> Overlap:
+    """Return the overlap of two files. Several stages of a comparison ask, so it is kept as long as the edit is."""
+    known = _OVERLAPS.get(edited)
+    if known is None or known.old is not original.text:
+        known = _OVERLAPS[edited] = Overlap(original.text, edited.text)
+    return known
 
 
 def _joined(text: str, places: list[Range]) -> str:
     return "".join([text[start:end] for start, end in places])
-
-
-def _whole_lines(old: str, new: str) -> Iterator[Stretch]:
-    for start, end, shift in equal_stretches(old, new):
-        first = old.find("\n", start, end) + 1 if start or shift else 0
-        last = old.rfind("\n", start, end) + 1
-        if first < last:
-            yield Stretch(first, last, shift)
 
 
 def _next_meeting(old: str, new: str, i: int, j: int) -> tuple[int, int] | None:

@@ -14,7 +14,7 @@ from itertools import islice, repeat
 from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
-from docfidelity.core.diff.stretches import Stretch, equal_stretches
+from docfidelity.core.diff.stretches import Stretch, overlap
 from docfidelity.core.load.document import Document
 from docfidelity.core.model.reused import Reuse, Reused
 from docfidelity.core.model.source import Source
@@ -53,7 +53,7 @@ def read_in_part(source: Source, original: Document, seams: Seams, read: _Reader
     before = original.main
     if not before or len(source.text) < LEAST_SAVING or not _saved_alike(before, source):
         return None
-    stretches = equal_stretches(before.text, source.text)
+    stretches = overlap(before, source).stretches
     least = max(LEAST_SAVING, _LEAST_SHARE * len(source.text))
     if _length(stretches) < least or not seams.within(original.body):
         return None

@@ -8,7 +8,7 @@ from functools import cached_property
 import attrs
 
 from docfidelity.core.diff.difference import Difference, Side
-from docfidelity.core.diff.stretches import ChangedLines, changed_lines
+from docfidelity.core.diff.stretches import ChangedLines, overlap
 from docfidelity.core.model.source import Source
 from docfidelity.core.paths.place import Place
 from docfidelity.core.results import ChangeKind, Severity
@@ -23,9 +23,9 @@ class Texts:
     new: Source
     known: list[Difference]
 
-    @cached_property
+    @property
     def changes(self) -> ChangedLines:
-        return changed_lines(self.old.text, self.new.text)
+        return overlap(self.old, self.new).changed_lines
 
     def is_reported(self, old_lines: range, new_lines: range) -> bool:
         """Whether a known difference lies on any of these lines."""

@@ -40,6 +40,19 @@ def test_an_edit_does_not_flip_the_guess():
     assert {change.kind for change in compare(original, original + added, name="a.csv").changes} == {"inserted"}
 
 
+def test_utf8_that_starts_like_a_pdf_is_not_read_as_its_legacy_original():
+    original = Source(SENTENCES["cp1252"].encode("cp1252"))
+    assert Source("%PDF-1.4 café".encode(), like=original).text == "%PDF-1.4 café"
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "cp932", "utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+@pytest.mark.parametrize("rows", [(0, 900), (900, 0)], ids=["first", "last"])
+def test_the_one_line_that_shows_the_encoding_may_stand_anywhere(encoding, rows):
+    before, after = ("2,plain,7\n" * count for count in rows)
+    text = before + SENTENCES.get(encoding, "上海, Müller") + "\n" + after
+    assert Source(text.encode(encoding)).text == text
+
+
 def test_any_bytes_come_back_beside_an_edit():
     rng = random.Random(0)
     for _ in range(60):

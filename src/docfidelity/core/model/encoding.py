@@ -7,6 +7,7 @@ cannot read, so that two different files could give one text.
 from __future__ import annotations
 
 import codecs
+import string
 from typing import NamedTuple
 
 # A file shows these by its byte order mark or its NULs, whatever it is said to be.
@@ -18,6 +19,8 @@ _LEGACY = (
 )
 # Most legacy files are Windows-1252. Doubling its confidence read the most short samples rightly.
 _ODDS: dict[str | None, int] = {"cp1252": 2}
+# These bytes read alike in every encoding on offer.
+_PLAIN = string.printable.encode()
 # Codecs that Python knows but that are no character sets.
 _NOT_CHARSETS = ("idna", "punycode", "raw-unicode-escape", "unicode-escape", "undefined", "utf-7", "charmap")
 
@@ -50,15 +53,18 @@ def decode(data: bytes, known: str | None = None, like: str | None = None) -> De
     guesses = chardet.detect_all(
         data,
         include_encodings=_EVIDENT if known else (*_EVIDENT, "ascii", "utf-8", *legacy),
-        max_bytes=len(data) + 1,
+        # A long plain tail only dilutes the evidence, and chardet would spend 0.3 ms on naming its language.
+        max_bytes=2 * len(data.rstrip(_PLAIN)) + 1,
         ignore_threshold=True,
         compat_names=False,
         no_match_encoding=None,
         empty_input_encoding=None,
     )
-    best = max(guesses, key=lambda guess: guess["confidence"] * _ODDS.get(guess["encoding"], 1))["encoding"]
+    best = max(guesses, key=lambda guess: guess["confidence"] * _ODDS.get(guess["encoding"], 1))
+    # What starts like a PDF or an image is not examined further, so nothing says that it has not become UTF-8.
+    assumed = known or (like if best["mime_type"] == "application/octet-stream" else None) or "utf-8"
     # An edit may add any character to a file of ASCII.
-    encoding = "utf-8" if best == "ascii" else _unmarked(best or known or like or "utf-8", data)
+    encoding = "utf-8" if best["encoding"] == "ascii" else _unmarked(best["encoding"] or assumed, data)
     try:
         text = data.decode(encoding, "strict" if encoding.startswith(("utf-16", "utf-32")) else "surrogateescape")
     except UnicodeDecodeError:

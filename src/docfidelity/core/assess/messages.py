@@ -55,7 +55,8 @@ def texts(difference: Difference) -> tuple[str | None, str | None]:
         old, new = difference.old.text, difference.new.text
         if old and new and squeeze(old) != squeeze(new):
             return old, new
-    before, after = (None if value is None else show(value) for value in (difference.before, difference.after))
+    before = None if difference.before is None else show(difference.before)
+    after = None if difference.after is None else show(difference.after)
     if before == after and difference.old.text != difference.new.text:
         # The string "206" and the number 206 show alike.
         return difference.old.text, difference.new.text
@@ -80,8 +81,8 @@ def describe(difference: Difference, before: str | None, after: str | None) -> s
         return f"{quoted(before)} renamed to {quoted(after)}"
     if squeeze(before) == squeeze(after) and before != after:
         return f"{label} changed in its white space, from {clip(repr(before))} to {clip(repr(after))}"
-    head = common_ends(before, after)[0]
-    if head > _WIDTH // 2 and max(len(before), len(after)) > _WIDTH:
+    is_long = len(before) > _WIDTH or len(after) > _WIDTH
+    if is_long and (head := common_ends(before, after)[0]) > _WIDTH // 2:
         before, after = "…" + before[head - _WIDTH // 3 :], "…" + after[head - _WIDTH // 3 :]
     return f"{label} changed from {quoted(before)} to {quoted(after)}"
 
@@ -93,6 +94,8 @@ def printable(text: str) -> str:
 
 def clip(text: str, width: int = _WIDTH) -> str:
     """Return a text on one line, of at most about `width` characters."""
+    if len(text) <= width and text.isprintable():
+        return text
     short = squeeze(text[: 4 * width]) if "\n" in text or len(text) > width else text
     return printable(short if len(short) <= width and len(text) <= 4 * width else short[: width - 1] + "…")
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import islice
 from weakref import WeakKeyDictionary
 
@@ -47,20 +48,46 @@ _NO_SECRET = re.compile(
 )
 _CODE = re.compile(r"[\w.]+[(\[]|(?:self|this|process|os)\.")
 _KEY_LINE = re.compile(r"[A-Za-z0-9+/=]{16}")
+_KEY_OPENING = "-----BEGIN"
 _LONGEST_KEY = 16_000  # an RSA key of 16,384 bits takes about 12,600 characters
 _REACH = 400  # how far along a line a value's name may stand from the change, since a line can be a whole file
 _MOST_NODES = 2000  # below a changed node; past these, only secrets that stand beside their names are found
 _LONG_RUN = re.compile(r"\S{10,}")
 _MOST_SOUGHT = 100  # of a file's secrets, each of which is sought in the text of each change
-_DISTINCTIVE_SECRETS: WeakKeyDictionary[Source, list[str]] = WeakKeyDictionary()
 _SHORTEST = 4  # a shorter secret is hidden only as a whole word, or it would be found inside every other
+
+
+class _Survey:
+    """What is sought in a whole file, once for all its changes."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self.has_keys = _KEY_OPENING in text
+
+    @cached_property
+    def distinctive_secrets(self) -> list[str]:
+        secrets = (self._text[start:end] for start, end in secret_spans(self._text))
+        return list(islice(dict.fromkeys(filter(_is_distinctive, secrets)), _MOST_SOUGHT))
+
+
+_SURVEYS: WeakKeyDictionary[Source, _Survey] = WeakKeyDictionary()
+
+
+def _survey(source: Source) -> _Survey:
+    return _SURVEYS.get(source) or _SURVEYS.setdefault(source, _Survey(source.text))
+
+
+def _may_hold_secret(text: str) -> bool:
+    folded = text.casefold()
+    for hint in _HINTS:
+        if hint in folded:
+            return True
+    return "://" in text and _ADDRESS_HINT.search(text) is not None
 
 
 def secret_spans(text: str) -> Iterator[Range]:
     """Yield the places of the secrets that a text shows by their names or their form."""
-    if not (any(map(text.casefold().__contains__, _HINTS)) or _ADDRESS_HINT.search(text)):
-        return
-    for match in _WRITTEN.finditer(text):
+    for match in _WRITTEN.finditer(text) if _may_hold_secret(text) else ():
         group = match.lastgroup or ""
         value = match[group].rstrip(",;") if group == "bare" else match[group]
         if not _NO_SECRET.match(value) and not (group == "bare" and _CODE.match(value)):
@@ -82,7 +109,10 @@ def hide_secrets(text: str, known: Iterable[str] = ()) -> str:
 def secrets_in(difference: Difference) -> set[str]:
     """Return the secrets, and the parts of secrets, that quoting a difference would give away."""
     sides = difference.old, difference.new
-    secrets = {secret for side in sides if side.span for secret in secrets_at(side.source.text, side.span)}
+    secrets: set[str] = set()
+    for source, _, span, _, _ in sides:
+        if span:
+            secrets.update(secrets_at(source.text, span, has_keys=_survey(source).has_keys))
     if difference.field is None:
         for node in filter(None, (difference.old.node, difference.new.node)):
             nodes = islice(node.walk(), _MOST_NODES)
@@ -92,7 +122,8 @@ def secrets_in(difference: Difference) -> set[str]:
         values = (value for value in (difference.before, difference.after) if value is not None)
         texts = (side.text for side in sides if difference.pinned)
         secrets.update(text for text in (*map(show, values), *texts) if text and not _NO_SECRET.match(text))
-    return secrets.union(_copied(difference.old.source, (difference.new.text or "")[:_LONGEST_KEY]))
+    secrets.update(_copied(difference.old.source, (difference.new.text or "")[:_LONGEST_KEY]))
+    return secrets
 
 
 def hide_copied_secrets(text: str, originals: Iterable[Source]) -> str:
@@ -104,15 +135,13 @@ def _copied(original: Source, text: str) -> list[str]:
     """Return the original's secrets that a text holds, where no name may give them away."""
     if not _is_distinctive(text):
         return []
-    if original not in _DISTINCTIVE_SECRETS:
-        secrets = (original.text[start:end] for start, end in secret_spans(original.text))
-        _DISTINCTIVE_SECRETS[original] = list(islice(dict.fromkeys(filter(_is_distinctive, secrets)), _MOST_SOUGHT))
-    return [secret for secret in _DISTINCTIVE_SECRETS[original] if secret in text]
+    return [secret for secret in _survey(original).distinctive_secrets if secret in text]
 
 
 def _is_distinctive(text: str) -> bool:
     """Whether a text has a long run with letters and digits. Hiding "admin" wherever it stands would tell it."""
-    return any(any(map(str.isdigit, run)) and any(map(str.isalpha, run)) for run in _LONG_RUN.findall(text))
+    runs = _LONG_RUN.findall(text)
+    return bool(runs) and any(any(map(str.isdigit, run)) and any(map(str.isalpha, run)) for run in runs)
 
 
 def holds_secret(node: Node, field: str, parent: Node | None = None) -> bool:
@@ -120,6 +149,8 @@ def holds_secret(node: Node, field: str, parent: Node | None = None) -> bool:
     if field not in (VALUE, "text"):
         return is_secret_name(field)
     # The name may be the node's own, that of a setting such as {name: DB_PASSWORD, value: ...}, or its parent's.
+    if node.key is None and node.name != VALUE:
+        return node.name is not None and is_secret_name(node.name)
     names = [node.name, *map(node.get, node.key_names)]
     if parent and node.name == VALUE:
         names += parent.get("name"), parent.get("key")
@@ -133,20 +164,25 @@ def secret_fields(node: Node, parent: Node | None = None) -> Iterator[tuple[str,
             yield field, text
 
 
-def secrets_at(text: str, span: Range) -> Iterator[str]:
-    """Yield, line by line, what a stretch of a text holds of the secrets round it."""
+def secrets_at(text: str, span: Range, *, has_keys: bool = True) -> list[str]:
+    """Return, line by line, what a stretch of a text holds of the secrets round it.
+
+    A caller who knows that the text has no private key saves the search for one.
+    """
     start, end = span
-    earliest = max(0, start - _REACH)
-    first = max(earliest, text.rfind("\n", earliest, start) + 1)
+    earliest = start - _REACH if start > _REACH else 0
+    first = text.rfind("\n", earliest, start) + 1 or earliest
     if "value:" in text[first:end]:  # its name is on the line above
-        first = max(earliest, text.rfind("\n", earliest, max(0, first - 1)) + 1)
-    elif _KEY_LINE.search(text, first, first + _REACH):
-        opening = text.rfind("-----BEGIN", max(0, start - _LONGEST_KEY), start)
+        first = text.rfind("\n", earliest, max(0, first - 1)) + 1 or earliest
+    elif has_keys and _KEY_LINE.search(text, first, first + _REACH):
+        opening = text.rfind(_KEY_OPENING, max(0, start - _LONGEST_KEY), start)
         first = first if opening < 0 else min(first, opening)
-    rest_of_line = text[end : end + _REACH].partition("\n")[0]
-    for low, high in secret_spans(text[first:end] + rest_of_line):
-        shared = text[max(start, first + low) : min(end, first + high)]
-        yield from filter(None, map(str.strip, shared.split("\n")))
+    last = text.find("\n", end, end + _REACH)
+    around = text[first : last if last >= 0 else end + _REACH]
+    if not _may_hold_secret(around):
+        return []
+    shared = (text[max(start, first + low) : min(end, first + high)] for low, high in secret_spans(around))
+    return [stripped for part in shared for line in part.split("\n") if (stripped := line.strip())]
 
 
 def leads_to_secret(path: str) -> bool:

@@ -29,7 +29,7 @@ class Side(NamedTuple):
     @classmethod
     def of(cls, source: Source, node: Node, parent: Node | None = None) -> Side:
         """Return the side that a whole node is, in its own file if it names one."""
-        return cls(node.source or source, node, node.span, parent)
+        return tuple.__new__(cls, (node.source or source, node, node.span, parent, None))  # twice as quick as `cls()`
 
     @property
     def position(self) -> int:
@@ -129,7 +129,7 @@ class Difference:
     @property
     def path(self) -> str:
         """The one place of the difference, or the narrowest selector of all its peers."""
-        if not (peers := self.peers):
+        if not self.parts or not (peers := self.peers):
             return self._own_path()
         members = [self, *peers]
         steps = [common_step(level) for level in zip(*([*m.place.lineage()][-2::-1] for m in members), strict=False)]

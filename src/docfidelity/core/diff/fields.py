@@ -15,15 +15,17 @@ from docfidelity.core.paths.place import Place
 from docfidelity.core.results import ChangeKind, worst
 
 _BRIDGE = 2  # changed runs with no more than this many items between them read better as one
+_LONG = 3  # line ends; a shorter span is shown whole
 
 
 def field_differences(place: Place, old: Side, new: Side, tolerance: Decimal | None) -> Iterator[Difference]:
     a, b = old.node, new.node
     assert a is not None and b is not None
     spans = None
-    for name in (*a.fields, *(name for name in b.fields if name not in a.fields)):
-        before, after = a.fields.get(name), b.fields.get(name)
-        if (type(before) is str and before == after) or same(before, after, tolerance):
+    old_fields, new_fields = a.fields, b.fields
+    for name in {**old_fields, **new_fields}:
+        before, after = old_fields.get(name), new_fields.get(name)
+        if before is after or (type(before) is str and before == after) or same(before, after, tolerance):
             continue
         spans = spans or (a.field_spans(), b.field_spans())
         here = None if before is None else spans[0].get(name) or _find(old.source, a, before)
@@ -44,8 +46,12 @@ def field_differences(place: Place, old: Side, new: Side, tolerance: Decimal | N
 
 def narrowed(old: Side, new: Side) -> tuple[Side, Side]:
     """Cut the lines that two long spans share from both their ends."""
+    if not (old.span and new.span):
+        return old, new
+    if old.source.text.count("\n", *old.span) < _LONG and new.source.text.count("\n", *new.span) < _LONG:
+        return old, new
     a, b = old.text, new.text
-    if not (a and b and old.span and new.span) or a == b or max(a.count("\n"), b.count("\n")) < 3:
+    if not (a and b) or a == b:
         return old, new
     head, tail = common_ends(a, b)
     head = a.rfind("\n", 0, head) + 1

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from operator import itemgetter
+from types import NoneType
 from typing import Any
 
 from docfidelity.core.limits import check_time
 from docfidelity.core.model.reused import Reused
 from docfidelity.core.model.tree import COMMENT, FREE, INVALID, File, Node, Packed
-from docfidelity.core.model.values import all_plain, exact
+from docfidelity.core.model.values import PLAIN, exact
 
 _BETWEEN_CHECKS = 256  # new contents from one look at the clock to the next
 _MANY = 30  # siblings, from which on it pays to keep the list of their ids
@@ -64,21 +65,23 @@ class Interner:
         return self._children[parent]
 
     def id(self, node: Node) -> int:
-        known = self._ids.get(node)
-        if known is not None or (known := self._base_ids.get(node)) is not None:
-            return known
+        ids = self._ids
+        if node in ids:
+            return ids[node]
+        if node in self._base_ids:
+            return self._base_ids[node]
         if type(node) is Reused:
             return self.id(node.origin)
         below: Hashable = None
-        ids: Sequence[int] = ()
+        child_ids: Sequence[int] = ()
         weight = node.weight
         if type(node) is Packed:
             below, weight = (Packed, node.content), weight + node.total
         elif type(node) is File:
-            ids = below = (self.id(node.root),)
+            child_ids = below = (self.id(node.root),)
         elif children := node.children:
-            ids = tuple(map(self.id, children)) if len(children) < _MANY else self.child_ids(node)
-            below = _arranged(node, children, ids)
+            child_ids = tuple(map(self.id, children)) if len(children) < _MANY else self.child_ids(node)
+            below = _arranged(node, children, child_ids)
         kind = node.kind
         if kind == INVALID:
             self.unreadable.append(node)
@@ -87,24 +90,26 @@ class Interner:
             self.has_comments = True
 
         fields = node.fields
-        if len(fields) == 1:
-            names: Hashable
+        names: Hashable
+        if not fields:
+            names = values = None
+        elif len(fields) == 1:
             ((names, values),) = fields.items()
             if type(values) is not str:
                 names, values = (None, None) if values is None else (names, exact(values))
         else:
-            names, values = self._sorted(fields) if fields else (None, None)
+            names, values = self._sorted(fields)
 
         weights = self._weights
         whole = kind, node.name, names, values, below
         content = self._base_table.get(whole) if self._base_table else None
         if content is None:
             content = self._table.setdefault(whole, len(weights))
-        if content == len(weights):
-            if not content % _BETWEEN_CHECKS:
-                check_time()
-            weights.append(weight + sum(map(weights.__getitem__, ids)) if ids else weight)
-        self._ids[node] = content
+            if content == len(weights):
+                if not content % _BETWEEN_CHECKS:
+                    check_time()
+                weights.append(weight + sum(map(weights.__getitem__, child_ids)) if child_ids else weight)
+        ids[node] = content
         return content
 
     def _sorted(self, fields: Mapping[str, Any]) -> tuple[Hashable, Hashable]:
@@ -115,8 +120,11 @@ class Interner:
             names = tuple(sorted(written))
             shape = self._shapes[written] = names, itemgetter(*names)
         values = shape[1](fields)
-        if all_plain(values):
+        types = set(map(type, values))
+        if types <= PLAIN:
             return shape[0], values
+        if NoneType not in types:
+            return shape[0], tuple(map(exact, values))
         present = [(name, exact(value)) for name, value in zip(shape[0], values, strict=True) if value is not None]
         if len(present) > 1:
             names, values = zip(*present, strict=True)

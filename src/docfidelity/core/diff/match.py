@@ -9,6 +9,8 @@ from bisect import bisect_left
 from collections import Counter, deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import compress, count
+from operator import ne
 
 from docfidelity.core.diff.intern import Interner, lane_of
 from docfidelity.core.diff.pairing import Key, identity, key_value, shared_groups
@@ -26,6 +28,19 @@ _SAME_GAP_BONUS = 0.15  # settles a near tie for the neighbour, but is less than
 _ONE_FIELD = 1.1
 _FEW_FIELDS = 3.1  # so small a node can change in all its fields by one edit, and still be the same node
 _MORE_THAN_A_VALUE = 1.5
+
+
+def only_changed_child(old: Node, new: Node, interner: Interner) -> int | None:
+    """Return the position of the one child that differs, if it has kept its identity. Then no `Matching` is needed."""
+    olds, news = old.children, new.children
+    if len(olds) != len(news):
+        return None
+    unequal = compress(count(), map(ne, interner.child_ids(old), interner.child_ids(new)))
+    at = next(unequal, None)
+    if at is None or next(unequal, None) is not None:
+        return None
+    own = identity(olds[at])
+    return at if own is not None and own == identity(news[at]) else None
 
 
 class Matching:

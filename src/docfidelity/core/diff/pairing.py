@@ -63,9 +63,12 @@ def _values(value: object) -> Iterable[object]:
 
 def key_value(node: Node, key: Key) -> Hashable:
     """Return the value that a node has for a key, or None."""
+    if isinstance(key, str):
+        value = node.get(key)
+        return None if value is None else (exact(value),)
     if callable(key):
         return exact(key(node))
-    values = tuple(map(node.get, (key,) if isinstance(key, str) else key))
+    values = tuple(map(node.get, key))
     return None if all(value is None for value in values) else exact(values)
 
 

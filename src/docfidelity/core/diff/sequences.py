@@ -163,7 +163,8 @@ def _align_around(
 ) -> None:
     i = j = 0
     for x, y, size in (*fixed, (len(a), len(b), 0)):
-        if x > i and y > j:
+        is_replaced = x - i == 1 == y - j and a[i] != b[j]
+        if x > i and y > j and not is_replaced:
             _align(a[i:x], b[j:y], i0 + i, j0 + j, runs, anchorings)
         runs.append((i0 + x, j0 + y, size))
         i, j = x + size, y + size

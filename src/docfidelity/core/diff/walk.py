@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
+from functools import partial
 from typing import Protocol
 
 from rapidfuzz.distance import Indel
@@ -12,8 +13,9 @@ from rapidfuzz.distance import Indel
 from docfidelity.core.diff.difference import Difference, Side
 from docfidelity.core.diff.fields import field_differences, narrowed
 from docfidelity.core.diff.intern import Interner
-from docfidelity.core.diff.match import Matching
+from docfidelity.core.diff.match import Matching, only_changed_child
 from docfidelity.core.diff.pairing import Key
+from docfidelity.core.diff.sequences import Pair
 from docfidelity.core.limits import check_time
 from docfidelity.core.model.source import Source
 from docfidelity.core.model.tree import INVALID, File, Node, Packed
@@ -52,11 +54,11 @@ class Walk:
         stack: list[_Visit] = [(top, Side.of(old_source, top.node), Side.of(new_source, new))]
         while stack:
             check_time()
-            stack.extend(reversed(list(self._visit(*stack.pop()))))
+            stack += reversed(self._visit(*stack.pop()))
         return self._with_relocations()
 
-    def _visit(self, place: Place, old: Side, new: Side) -> Iterator[_Visit]:
-        """Note how two paired nodes differ in themselves, and yield the pairs of their children that differ."""
+    def _visit(self, place: Place, old: Side, new: Side) -> Sequence[_Visit]:
+        """Note how two paired nodes differ in themselves, and return the pairs of their children that differ."""
         a, b = old.node, new.node
         assert a is not None and b is not None
         note = self._differences.append
@@ -68,32 +70,33 @@ class Walk:
             place = Place(File(a, old.source), place.parent, place.index)
             old, new = Side.of(old.source, a, old.parent), Side.of(new.source, b, new.parent)
         if self._interner.id(a) == self._interner.id(b):
-            return
+            return ()
         if b.kind == INVALID:
             note(Difference(ChangeKind.INVALID, place, old, new))
-            return
+            return ()
         if a.kind != b.kind:
             note(Difference(ChangeKind.MODIFIED, place, *narrowed(old, new)))
-            return
+            return ()
         if a.name != b.name:
             note(Difference(ChangeKind.MODIFIED, place, *narrowed(old, new), None, a.label, b.label, renamed=True))
-        self._differences.extend(field_differences(place, old, new, self._tolerance))
-        if type(a) is Packed and type(b) is Packed and a.content == b.content:
-            return
-        if a.children or b.children:
-            yield from self._children(place, old.source, a, new.source, b)
+        if a.fields or b.fields:
+            self._differences += field_differences(place, old, new, self._tolerance)
+        if (type(a) is Packed and type(b) is Packed and a.content == b.content) or not (a.children or b.children):
+            return ()
+        visits = []
+        for i, j in self._changed_children(place, old.source, a, new.source, b):
+            left, right = self._guide.align_nodes(old.source, a.children[i], b.children[j])
+            visits.append((Place(left, place, i), Side.of(old.source, left, a), Side.of(new.source, right, b)))
+        return visits
 
-    def _children(self, place: Place, old_source: Source, a: Node, new_source: Source, b: Node) -> Iterator[_Visit]:
-        def reads_alike(old: Node, new: Node) -> bool:
-            texts = _excerpt(old_source, old), _excerpt(new_source, new)
-            return all(texts) and Indel.normalized_similarity(*texts, score_cutoff=_TYPO_SIMILARITY) > 0
-
+    def _changed_children(self, place: Place, old_source: Source, a: Node, new_source: Source, b: Node) -> list[Pair]:
+        """Note the children that came, went or moved, and return the positions of the paired ones that differ."""
+        if (only := only_changed_child(a, b, self._interner)) is not None:
+            return [(only, only)]
+        reads_alike = partial(_reads_alike, old_source, new_source)
         match = Matching(a, b, self._interner, reads_alike, self._guide.keys(old_source))
-        self._differences.extend(_displaced(match, place, old_source, a, new_source, b))
-        for i, j in sorted(match.later):
-            if match.old_ids[i] != match.new_ids[j]:
-                old, new = self._guide.align_nodes(old_source, a.children[i], b.children[j])
-                yield Place(old, place, i), Side.of(old_source, old, a), Side.of(new_source, new, b)
+        self._differences += _displaced(match, place, old_source, a, new_source, b)
+        return [(i, j) for i, j in sorted(match.later) if match.old_ids[i] != match.new_ids[j]]
 
     def _with_relocations(self) -> list[Difference]:
         """Tell a record that left one parent and turned up unchanged in another as one move."""
@@ -148,6 +151,11 @@ def _child_side(source: Source, parent: Node, child: Node | None, follows: int |
     neighbour = None if follows is None else parent.children[follows]
     located = child or neighbour
     return Side((located and located.source) or source, child, child.span if child else None, parent, neighbour)
+
+
+def _reads_alike(old_source: Source, new_source: Source, old: Node, new: Node) -> bool:
+    texts = _excerpt(old_source, old), _excerpt(new_source, new)
+    return all(texts) and Indel.normalized_similarity(*texts, score_cutoff=_TYPO_SIMILARITY) > 0
 
 
 def _excerpt(source: Source, node: Node) -> str:

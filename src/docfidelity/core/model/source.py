@@ -182,8 +182,11 @@ class Source:
 
     def line_at(self, offset: int) -> int:
         """Return the number, from 1, of the line that holds an offset."""
-        block = max(0, min(offset, len(self.text))) // _BLOCK
-        return self._lines_at_blocks[block] + self.text.count("\n", block * _BLOCK, max(offset, 0))
+        text = self.text
+        if not 0 <= offset <= len(text):
+            offset = max(0, min(offset, len(text)))
+        block = offset // _BLOCK
+        return self._lines_at_blocks[block] + text.count("\n", block * _BLOCK, offset)
 
     def line_span(self, number: int) -> Range:
         """Return the place of a line, without its line end. A number out of range gives the nearest line."""
@@ -220,8 +223,11 @@ class Source:
         start, end = span
         # A caller who passed text will slice that text, byte order mark included.
         shift = isinstance(self.content, str) and self.decoded.bom
-        first, last = self.line_at(start), self.line_at(max(start, end - 1))
-        return Span(self.name, first, last, self.to_raw(start) + shift, self.to_raw(end) + shift)
+        first = self.line_at(start)
+        last = first + self.text.count("\n", start, end - 1) if start < end else first
+        if self._crlfs:
+            start, end = self.to_raw(start), self.to_raw(end)
+        return Span(self.name, first, last, start + shift, end + shift)
 
     def place(self, span: Span) -> Range:
         """Undo `locate`."""

@@ -191,17 +191,49 @@ class Packed(Node):
     `known` may be set to the values of some leaf children, such as the key, so that asking for them unpacks nothing.
     """
 
-    __slots__ = ("content", "known", "total", "unpack")
+    __slots__ = ("_below", "content", "known", "total", "unpack")
 
+    # Not through `Node.__init__`, which would double the cost of a record that is never unpacked.
     def __init__(
-        self, kind: str, content: Hashable, total: float, unpack: Callable[[], Sequence[Node]], **attributes: Any
+        self,
+        kind: str,
+        content: Hashable,
+        total: float,
+        unpack: Callable[[], Sequence[Node]],
+        *,
+        fields: Mapping[str, Any] = _NO_FIELDS,
+        span: Range | None = None,
+        spans: Mapping[str, Range] | Callable[[], Mapping[str, Range]] | None = None,
+        key: str | tuple[str, ...] | None = None,
+        name: str | None = None,
+        weight: float = 1.0,
+        ordered: bool = True,
+        lane: Hashable = None,
+        severity: Severity | None = None,
+        derived: Mapping[str, str] | None = None,
+        source: Source | None = None,
+        pairing: Hashable = None,
+        meta: object = None,
     ) -> None:
-        super().__init__(kind, **attributes)
-        del self.children
-        self.content = content
-        self.total = total
-        self.unpack = unpack
+        check_time()
+        self.kind, self.name, self.fields = kind, name, fields
+        self.span, self.spans, self.source = span, spans, source
+        self.key, self.pairing, self.lane = key, pairing, lane
+        self.weight, self.severity, self.derived = weight, severity, derived
+        self.ordered, self.meta = ordered, meta
+        self.content, self.total, self.unpack = content, total, unpack
         self.known: Mapping[str, Any] = _NO_FIELDS
+        self._below: Sequence[Node] | None = None
+
+    @property
+    def children(self) -> Sequence[Node]:
+        if self._below is None:
+            self._below = self.unpack()
+        return self._below
+
+    @children.setter
+    def children(self, children: Sequence[Node]) -> None:
+        self._below = children
 
     @property
     def is_closed(self) -> bool:
@@ -209,12 +241,6 @@ class Packed(Node):
 
     def get(self, name: str) -> Any:
         return self.known[name] if name in self.known else super().get(name)
-
-    def __getattr__(self, name: str) -> Sequence[Node]:
-        if name != "children":
-            raise AttributeError(name)
-        self.children = children = self.unpack()
-        return children
 
 
 class File(Node):

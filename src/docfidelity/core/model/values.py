@@ -23,7 +23,9 @@ ARITHMETIC = decimal.Context(prec=400, Emax=decimal.MAX_EMAX, Emin=decimal.MIN_E
 
 _NUMBER = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]{1,15})?")
 _DAY = re.compile(r"([0-9]{4})([-/.])([0-9]{1,2})\2([0-9]{1,2})")
-_PLAIN = frozenset({str, int, Decimal, Fraction, bytes, datetime.date})
+PLAIN = frozenset({str, int, Decimal, Fraction, bytes, datetime.date})
+"""The types for which `==` already means the same content."""
+_DECEPTIVE = (bool, tuple, frozenset, float, Decimal)  # the types for which `==` may not mean the same content
 
 
 def number(text: str) -> Decimal | str:
@@ -109,25 +111,25 @@ class Tokens:
 
 def all_plain(values: Iterable[Value]) -> bool:
     """Whether `==` on each of these values already means the same content."""
-    return _PLAIN.issuperset(map(type, values))
+    return PLAIN.issuperset(map(type, values))
 
 
 def exact(value: Value) -> Value:
     """Return a stand-in for which `==` means the same content: True is not 1, and NaN is NaN."""
+    if not isinstance(value, _DECEPTIVE):
+        return value
+    if isinstance(value, tuple):
+        return value if PLAIN.issuperset(map(type, value)) else tuple(map(exact, value))
     if isinstance(value, bool):
         return (bool, value)
-    if isinstance(value, tuple):
-        return value if all_plain(value) else tuple(map(exact, value))
     if isinstance(value, frozenset):
         return value if all_plain(value) else frozenset(map(exact, value))
-    if isinstance(value, float | Decimal) and value != value:
-        return (float, "nan")
-    return value
+    return value if value == value else (float, "nan")
 
 
 def same(a: Value, b: Value, tolerance: Decimal | None = None) -> bool:
     """Whether two values mean the same, or are numbers no further apart than `tolerance`."""
-    if exact(a) == exact(b):
+    if (type(a) is type(b) in PLAIN and a == b) or exact(a) == exact(b):
         return True
     if not tolerance:
         return False
@@ -151,10 +153,10 @@ def show(value: Value) -> str:
     """Write a value for people, the same way in every process."""
     if type(value) is str:
         return value
-    if isinstance(value, bool):
-        return "true" if value else "false"
     if isinstance(value, Decimal):
         return format(value, "f") if abs(value.adjusted()) < 40 else str(value)
+    if isinstance(value, bool):
+        return "true" if value else "false"
     if isinstance(value, int) and value.bit_length() > 4000:
         return hex(value)
     if isinstance(value, frozenset):

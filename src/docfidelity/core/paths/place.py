@@ -7,8 +7,9 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
-from functools import cached_property
-from itertools import count
+from functools import cached_property, lru_cache
+from itertools import compress, count, repeat
+from operator import eq
 
 from docfidelity.core.model.secrets import is_secret
 from docfidelity.core.model.tree import VALUE, Node
@@ -19,6 +20,7 @@ BARE_NAME = r"[\w@$][\w@$.:-]*"
 BARE_VALUE = r"[\w@$.:+-]+"
 _BARE_NAME, _BARE_VALUE = re.compile(BARE_NAME), re.compile(BARE_VALUE)
 _LONGEST_KEY = 120  # a longer one makes a worse path than a position does
+_FEW = 30  # siblings, among which counting a name again is quicker than a table
 
 
 class Place:
@@ -81,9 +83,9 @@ class Place:
         if self.insertion:
             return f"{quote_name(label)}[+{self.insertion}]"
         siblings = parent.siblings
-        if key := siblings.unique_key(self.node, self.index):
+        if self.node.key and (key := siblings.unique_key(self.node, self.index)):
             return quote_name(label) + key
-        alone = siblings.counts[label] == 1 and parent.node.fields.get(label) is None
+        alone = siblings.count(label) == 1 and parent.node.fields.get(label) is None
         return quote_name(label) + ("" if alone else f"[#{self.ordinal}]")
 
 
@@ -95,35 +97,41 @@ class _Siblings:
         self._keys: dict[tuple[str, tuple[str, ...]], set[Node]] = {}
         """For each name and key, the children that it does not single out."""
         self._labels = [child.kind if child.name is None else child.name for child in parent.children]
-        self.counts = Counter(self._labels)
+
+    @cached_property
+    def _counts(self) -> Counter[str]:
+        return Counter(self._labels)
+
+    def count(self, label: str) -> int:
+        return self._labels.count(label) if len(self._labels) < _FEW else self._counts[label]
 
     @cached_property
     def ordinals(self) -> list[int]:
-        counters = {label: count(1) for label in self.counts}
+        counters = {label: count(1) for label in self._counts}
         return [next(counters[label]) for label in self._labels]
 
     def unique_key(self, node: Node, index: int) -> str:
         """Return the node's key as it stands in a path, unless that would select a sibling too."""
-        names = tuple(name for name in node.key_names if node.get(name) is not None)
-        if not names:
+        texts = {name: show(value) for name in node.key_names if (value := node.get(name)) is not None}
+        if not texts or self._children[index] in self._ambiguous(node.label, tuple(texts)):
             return ""
-        label = node.label
+        key = ""
+        for name, text in texts.items():
+            if is_secret(name, text):
+                return ""  # paths go to logs and models
+            key += f"[{quote_name(name)}={_quote(text, _BARE_VALUE)}]"
+        return key if len(key) <= _LONGEST_KEY else ""
+
+    def _ambiguous(self, label: str, names: tuple[str, ...]) -> set[Node]:
         if (label, names) not in self._keys:
-            peers = [child for child, own in zip(self._children, self._labels, strict=True) if own == label]
+            # One node may stand in many places.
+            peers = Counter(compress(self._children, map(eq, self._labels, repeat(label))))
             columns = [_selected_as([peer.get(name) for peer in peers]) for name in names]
             keys = columns[0] if len(columns) == 1 else list(zip(*columns, strict=True))
             counts = Counter(keys)
-            shared = len(counts) < len(keys)
-            self._keys[label, names] = (
-                {p for p, k in zip(peers, keys, strict=True) if counts[k] > 1} if shared else set()
-            )
-        if self._children[index] in self._keys[label, names]:
-            return ""
-        values = [node.get(name) for name in names]
-        if any(is_secret(name, show(value)) for name, value in zip(names, values, strict=True)):
-            return ""  # paths go to logs and models
-        key = "".join(f"[{quote_name(n)}={_quote(show(v), _BARE_VALUE)}]" for n, v in zip(names, values, strict=True))
-        return key if len(key) <= _LONGEST_KEY else ""
+            pairs = zip(peers.items(), keys, strict=True) if len(counts) < peers.total() else ()
+            self._keys[label, names] = {peer for (peer, places), key in pairs if places > 1 or counts[key] > 1}
+        return self._keys[label, names]
 
 
 class Memo:
@@ -147,7 +155,10 @@ def _selected_as(values: list[Value]) -> list[Value]:
 
 def is_leaf(node: Node) -> bool:
     """Whether a node holds its own value and nothing else."""
-    return not node.children and [name for name, value in node.fields.items() if value is not None] == [VALUE]
+    fields = node.fields
+    if fields.get(VALUE) is None or node.children:
+        return False
+    return len(fields) == 1 or all(value is None for name, value in fields.items() if name != VALUE)
 
 
 def all_paths(root: Node) -> Iterator[str]:
@@ -171,6 +182,7 @@ def common_step(places: Sequence[Place]) -> str:
     return name + "[+]" * all(place.insertion for place in places)
 
 
+@lru_cache(maxsize=1024)
 def quote_name(name: str) -> str:
     return _quote(name, _BARE_NAME)
 

@@ -12,6 +12,7 @@ import attrs
 from docfidelity.core.diff.stretches import Stretch
 from docfidelity.core.model.source import Line, Range, Source
 from docfidelity.core.model.tree import COMMENT, Node
+from docfidelity.core.results import Span
 
 
 class Excerpt(Source):
@@ -56,6 +57,9 @@ class Excerpt(Source):
 
     def line_span(self, number: int) -> Range:
         return self.whole.line_span(number)
+
+    def locate(self, span: Range | None) -> Span:
+        return self.whole.locate(span)
 
     def blanked(self, span: Range) -> Range | None:
         """Return where a place of the original lies in the edit, if it is in a blank, or else None."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from docfidelity.core import VALUE, Node, Packed, Range, Severity, Source, Value, invalid, opaque
 from docfidelity.domains.calendar.properties import (
@@ -185,7 +185,7 @@ def _component(block: _Open, end: int, text: str) -> Node:
             rest.append(entry)
             measured = measured or name == "duration"
     derived = _with_end(rest, _ENDS[kind]) if measured and kind in _ENDS else None
-    about = {
+    about: dict[str, Any] = {
         "fields": fields,
         "span": (block.span[0], end),
         "spans": spans,

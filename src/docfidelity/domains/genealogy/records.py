@@ -91,8 +91,8 @@ class Record:
         unpack = partial(self._children, labels)
         weight = 0.1 if tag in ("HEAD", "TRLR") else 1
         lane = OPAQUE if tag == OPAQUE else None
-        about = {"fields": fields, "span": self.span, "spans": self._spans, "key": "id", "lane": lane, "meta": self}
-        node = Packed(tag, content, 0, unpack, weight=weight, **about)
+        node = Packed(tag, content, 0, unpack, fields=fields, span=self.span, spans=self._spans, key="id", meta=self)
+        node.weight, node.lane = weight, lane
         node.known = fields
         return node
 

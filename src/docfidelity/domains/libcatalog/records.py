@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from docfidelity.core import FREE, VALUE, Node, Packed, Range, Value, squeeze
 
@@ -68,7 +68,7 @@ def record(items: Sequence[Item], span: Range, locate: Callable[[], Places], att
     def unpack() -> list[Node]:
         return list(map(node, rest, (one for n, one in enumerate(locate().below) if n not in lifted)))
 
-    about = {
+    about: dict[str, Any] = {
         "fields": fields,
         "span": span,
         "spans": spans,

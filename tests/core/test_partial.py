@@ -129,6 +129,35 @@ def method(rng, n):
     return f'    /** {words(rng)} */\n    @Override\n    int m{n}() {{ return size("{words(rng)}"); }}\n\n'
 
 
+def block(rng, n):
+    return rng.choice(
+        [
+            f'<h2 id="b{n}">{words(rng)}</h2>\n<p>{words(rng)}. <a href="#b{n // 2}">Oak</a> <b>{n}</b>.\n',
+            f"<ul class=row><li>{words(rng)}</li><li>{n}</ul><!-- {words(rng)} -->",
+            f"<table><tr><td>{n}<td class=kept>mill\n  oak</table>\n<hr>",
+            f"<div hidden>{n}</div>{words(rng)} <img src=a>\n<script>go({n})</script>",
+        ]
+    )
+
+
+def row(rng, n):
+    return f"<tr><td>{n}<td>mill  {words(rng)}\n" + rng.choice(["", "</tr>", "</tr>", "</tbody><tbody>"])
+
+
+HTML_HEAD = "<!doctype html><style>.row li { display: inline } .kept { white-space: pre }</style><main>\n"
+HTML_SPLINTERS = [
+    "<b>",
+    "</b>",
+    "<div>",
+    "</div>",
+    "<!--",
+    "<table>",
+    "</body>",
+    "<p>",
+    "<tbody class=kept>",
+    "{{ a }}",
+]
+HTML_SPLINTERS += ["<style>p { white-space: pre }</style>", "<div class=kept>", '<a id="b3"></a>', "<form>", "<svg>"]
 CODE_SPLINTERS = ["/*", "*/", "`", "{", "}", "(", ";", "// ", "export ", "if (a) ", "else ", "@Test\n", "x =\n"]
 SVG_SPLINTERS = ["<style>.a{fill:blue}</style>", "<g>", "</g>", "<!--", '<a id="s4"/>', "<?xml-stylesheet href='a'?>"]
 JSON_SPLINTERS = [
@@ -237,6 +266,8 @@ FORMS = {
     "python": ("python", "a.py", "import os\nfrom functools import cache\n", statement, "", "", PYTHON_SPLINTERS),
     "javascript": ("code", "a.js", "", function, "", "", CODE_SPLINTERS),
     "java": ("code", "A.java", "package a;\n\nclass A {\n", method, "", "}\n", CODE_SPLINTERS),
+    "html": ("html", "a.html", HTML_HEAD, block, "", "</main>\n", HTML_SPLINTERS),
+    "html-rows": ("html", "a.html", f"{HTML_HEAD}<table>", row, "", "</table></main>\n", HTML_SPLINTERS),
     "svg": ("vector", "a.svg", '<svg xmlns="http://www.w3.org/2000/svg">\n', shape, "", "</svg>\n", SVG_SPLINTERS),
     "subrip": ("subtitles", "a.srt", "", cue, "", "", SUBRIP_SPLINTERS),
     "text": (

@@ -164,7 +164,82 @@ def test_whatever_we_call_the_same_html5lib_builds_alike():
     assert same > 10
 
 
-@pytest.mark.parametrize(("setting", "counts"), [("pre", True), ("pre-wrap !important", True), ("nowrap", False)])
-def test_spaces_count_in_a_block_whose_style_keeps_them(setting, counts):
-    page = f'<div style="color: red; white-space: {setting}">Pier 4\n  <b>Oban</b></div>'
-    assert (compare(page, page.replace("\n  ", " "), name="a.html").score < 1) is counts
+LIST = "<ul class=menu>\n<li>Oban</li>\n<li>Mull</li>\n</ul>"
+ADDRESS = "<div class=to><p>Pier 4\n  <b>Oban</b> Bay</p></div>"
+
+
+@pytest.mark.parametrize(
+    ("css", "body", "find", "replace", "counts"),
+    [
+        (".to { white-space: pre }", ADDRESS, "\n  ", "\n", True),
+        (".to { white-space: pre-wrap !important }", ADDRESS, " Bay", "  Bay", True),
+        (".to { white-space: pre-wrap }", ADDRESS, "<p>", "\n<p>", True),
+        (".to { white-space: pre-wrap }", ADDRESS, "Bay", "Bay&#32;", True),
+        (".to { white-space: pre-wrap }", ADDRESS, "</b> ", " </b>", False),
+        (".to { white-space: pre-line }", ADDRESS, "\n  ", " ", True),
+        (".to { white-space: pre-line }", ADDRESS, "\n  ", " \n", False),
+        (".to { white-space: nowrap }", ADDRESS, "\n  ", " ", False),
+        (".from { white-space: pre }", ADDRESS, "\n  ", " ", False),
+        (".to { white-space: pre } p { white-space: normal }", ADDRESS, "\n  ", " ", False),
+        (".to { white-space: pre } @media print { p { white-space: normal } }", ADDRESS, "\n  ", " ", True),
+        ("@media print { .to:hover > p { white-space: var(--w) } }", ADDRESS, "\n  ", " ", True),
+        (".to { color: red; p { white-space-collapse: preserve } }", ADDRESS, "\n  ", " ", True),
+        (":where(code, kbd) { white-space: pre }", ADDRESS, "\n  ", " ", False),
+        ("", ADDRESS.replace("class=to", "style='white-space:pre'"), "\n  ", " ", True),
+        ("", ADDRESS.replace("=to", "=md:whitespace-pre-line"), "\n  ", " ", True),
+        (".to { white-space: pre }", ADDRESS.replace("=to", "='{% if a %}to{% endif %}'"), "\n  ", " ", True),
+        ("", "<p>a <span style='white-space:pre'>b c</span>", "b c", "b  c", True),
+        ("", "<svg><text xml:space=preserve>a b</text></svg>", "a b", "a  b", True),
+        (".menu li { display: inline }", LIST, "</li>\n<li>", "</li><li>", True),
+        (".menu li { display: inline }", LIST, "</li>\n<li>", "</li><li> ", False),
+        (".menu li { display: inline-block }", LIST, "</li>\n<li>", "</li><li> ", True),
+        (".menu li { display: inline-block }", LIST, "</li>\n<li>", "</li><!--\n--><li>", True),
+        (".menu li { display: inline-block }", LIST, "<li>Mull</li>\n", "  <li>\n Mull </li>", False),
+        (".menu li { float: left }", LIST, "</li>\n<li>", "</li><li>", False),
+        ("li::before { content: '#' }", LIST, "<li>Mull", "<li> Mull", True),
+        ("li::before { content: '- ' } li::after { content: '' }", LIST, "Mull", " Mull ", False),
+        ("b { display: inline-block }", ADDRESS, "</b> ", " </b>", True),
+        ("", "a <div hidden>b</div> c", " <div hidden>b</div> ", "<div hidden>b</div>", True),
+    ],
+)
+def test_white_space_counts_where_a_style_makes_it_show(css, body, find, replace, counts):
+    page = f"<style>{css}</style>{body}"
+    guard, edited = Guard(page, name="a.html", allow="**"), page[: -len(body)] + body.replace(find, replace)
+    verdict = guard.check(edited)
+    assert len(verdict.comparison.changes) == counts
+    assert verdict.repair().text == (edited if counts else page)
+
+
+@pytest.mark.parametrize(
+    ("page", "find", "replace", "path"),
+    [
+        (f"<style>.to {{ white-space: normal }}</style>{ADDRESS}", "normal", "pre", "**/style"),
+        (f"<style>.kept {{ white-space: pre }}</style>{ADDRESS}", "=to", "=kept", "**/div/@class"),
+        ("<style>li { display: inline }</style><ul><li>a</li></ul>", "<ul>", "<ul><li>b</li>", "**/li[+]"),
+        ("<p><img src=a></p>", "<p>", "<p><input>", "**/input[+]"),
+    ],
+)
+def test_white_space_that_another_change_brings_out_is_no_change_of_its_own(page, find, replace, path):
+    verdict = Guard(page, name="a.html", allow=path).check(page.replace(find, replace))
+    assert (verdict.ok, len(verdict.comparison.changes)) == (True, 1)
+    assert verdict.repair().text == page.replace(find, replace)
+
+
+def test_white_space_that_is_lost_does_not_hide_behind_a_change_of_style():
+    page = f"<style>.to {{ white-space: pre; color: red }}</style>{ADDRESS}"
+    verdict = Guard(page, name="a.html", allow="**/style").check(page.replace("red", "blue").replace("\n  ", " "))
+    assert not verdict.ok
+    assert verdict.repair().text == page.replace("red", "blue")
+
+
+@pytest.mark.parametrize(
+    ("original", "edited", "severities"),
+    [
+        ("{% if a == b %}", "{% if a==b %}", ["minor"]),
+        ("{{ a|cut:'b' }}", "{{ a|cut: 'b' }}", ["minor"]),
+        ("{{ a|upper }}", "{{ a | upper }}", []),
+        ("{% for a in b|sort(by='c') %}", "{% for a in b | sort(by = 'c') %}", []),
+    ],
+)
+def test_spacing_in_a_template_tag_counts_only_where_django_reads_it(original, edited, severities):
+    assert [change.severity for change in kit.compare(original, edited).changes] == severities

@@ -1,7 +1,8 @@
 """HTML pages, fragments, e-mails and templates, as the tree that a browser builds.
 
 The case of names, the order and quotes of attributes, implied tags, the spelling of characters and white space that
-does not render carry no meaning. Scripts and style sheets are compared as code. No text is invalid.
+does not render under the page's own styles carry no meaning. Scripts and styles are compared as code.
+No text is invalid.
 """
 
 from __future__ import annotations
@@ -11,13 +12,11 @@ from collections import Counter
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from docfidelity.core import VALUE, Breach, ChangeKind, Difference, Format, Node, Severity, Source, tell_with_cause
-from docfidelity.domains.html import templates
-from docfidelity.domains.html.contents import Doctype
-from docfidelity.domains.html.elements import HEADINGS, PHRASES, SECTIONS
-from docfidelity.domains.html.tree import Findings, read_page
+from docfidelity.core import Breach, Excerpt, Format, Node, Seams, Source, near_changes, walk_content
+from docfidelity.domains.html import telling, templates
+from docfidelity.domains.html.tree import SEAM, Findings, read_page
 from docfidelity.readers import code
-from docfidelity.readers.prose import reflow
+from docfidelity.readers.prose import SENTENCE, reflow
 
 _CHARSET = re.compile(rb"""<meta[^>]*?charset\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE)
 _OPENING = re.compile(r"(?>\s|<!--(?s:.*?)-->)*+<(?:!doctype\s+html|html[\s>])", re.IGNORECASE)
@@ -33,50 +32,23 @@ def _sniff(source: Source) -> float:
     return 0.6 if _OPENING.match(source.head) else 0.0
 
 
-def _grade(difference: Difference) -> Severity | None:
-    node, holder = difference.node, difference.place.parent
-    if holder and holder.ancestor("style"):
-        return None if node.severity else Severity.MAJOR
-    if holder and holder.ancestor("script"):
-        is_lost = difference.kind is ChangeKind.DELETED and difference.field is None and not node.severity
-        return Severity.CRITICAL if is_lost else code.grade(difference)
-    if node.kind == "doctype":
-        modes = {value.mode if isinstance(value, Doctype) else "" for value in (difference.before, difference.after)}
-        return Severity.MINOR if difference.field and len(modes) == 1 else Severity.MAJOR
-    if node.kind == "action" and difference.field == VALUE:
-        tags = (
-            side.source.text[slice(*side.node.span)]
-            for side in (difference.old, difference.new)
-            if side.node and side.node.span
-        )
-        return Severity.CRITICAL if any(map(templates.is_condition, tags)) else Severity.MAJOR
-    if difference.field == "@formaction":
-        return Severity.CRITICAL
-    if difference.field == "actions" or (difference.field or "").startswith("@"):
-        return Severity.CRITICAL if _conditions(difference.before) != _conditions(difference.after) else None
-    if difference.field is None and not node.severity:
-        is_section = node.kind in SECTIONS or (node.children and any(node.walk(*HEADINGS)))
-        return Severity.CRITICAL if is_section and difference.kind is ChangeKind.DELETED else Severity.MAJOR
-    return None
+def _align(old: Node, new: Node) -> tuple[Node, Node]:
+    before, after = old.note(Findings), new.note(Findings)
+    near = near_changes(old, new, before.text, after.text) if before.is_sound and after.is_sound else None
+    return reflow.align(old, new, near)
 
 
-def _conditions(value: object) -> list[str]:
-    return list(filter(templates.is_condition, templates.TAG.findall(value))) if isinstance(value, str) else []
+def _has_seams(node: Node) -> bool:
+    if findings := node.find_note(Findings):
+        return findings.is_sound and not findings.is_template
+    # A selector may name a `tbody`, which is a sibling of its rows.
+    return node.kind != "table" or not any(part.fields for part in node.of_kind("tbody"))
 
 
-def _review(differences: list[Difference]) -> list[Difference]:
-    """An inline element that came or went shows in its sentence too."""
-    reworded = {one.old.node: one for one in differences if one.field == VALUE}
-    for difference in differences:
-        if difference.field == "touches":
-            space = "lost" if difference.kind is ChangeKind.INSERTED else "gained"
-            difference.message = f"a space was {space} before the {difference.node.label}"
-
-    def rewording(difference: Difference) -> Difference | None:
-        is_inline = difference.came_or_went and difference.node.kind in PHRASES and not difference.node.children
-        return reworded.get(difference.old.parent) if is_inline else None
-
-    return tell_with_cause(differences, rewording)
+def _in_one_context(root: Node, original: Node, excerpt: Excerpt) -> bool:
+    findings = root.note(Findings)
+    root.meta = findings._replace(text=excerpt.whole.text)
+    return findings.context == original.note(Findings).context
 
 
 def _validate(root: Node) -> Iterator[Breach]:
@@ -86,7 +58,12 @@ def _validate(root: Node) -> Iterator[Breach]:
     if findings.is_template:
         for message, span in templates.unpaired_blocks(findings.text):
             yield Breach("template-block", message, root, span=span)
-    nodes = [node for node in root.walk() if node.fields]
+    if any(_broken_links(walk_content(root), findings)):  # that walk is quick, but its places may be the original's
+        yield from _broken_links(root.walk(), findings)
+
+
+def _broken_links(all_nodes: Iterator[Node], findings: Findings) -> Iterator[Breach]:
+    nodes = [node for node in all_nodes if node.fields and node.kind != SENTENCE]
     ids: Counter[str] = Counter()
     for node in nodes:
         if name := node.fields.get("@id"):
@@ -113,9 +90,10 @@ DOMAIN = Format(
     read_page,
     like=read_page,
     critical={"form.@action"},
-    grade=_grade,
-    review=(reflow.review, code.review, _review),
-    align=reflow.align,
+    grade=telling.grade,
+    review=(reflow.review, code.review, telling.review),
+    align=_align,
+    seams=Seams(within=_has_seams, at=lambda node, text: node.meta == SEAM, complete=_in_one_context),
     sniff=_sniff,
     validate=_validate,
     encoding=_encoding,

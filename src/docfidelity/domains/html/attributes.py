@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Hashable
 from typing import NamedTuple
 
@@ -41,14 +42,15 @@ class Attributes(NamedTuple):
 
     @property
     def key(self) -> str | None:
-        return next((name for name in ("@id", "@name") if name in self.fields), None)
+        return "@id" if "@id" in self.fields else "@name" if "@name" in self.fields else None
 
 
 def attributes(page: Page, tag: Token | None) -> Attributes:
     """Read a tag. From the first template tag between its attributes to the last, they are one field, in order."""
     result = Attributes({}, {}, [])
-    name = tag and _NAME.match(page.masked, tag.start, tag.end)
-    if not (tag and name):
+    if not tag or (not tag.attributes and page.masked is page.text):
+        return result
+    if not (name := _NAME.match(page.masked, tag.start, tag.end)):
         return result
     if page.text[name.start() : name.end()] != name[0]:
         result.fields["tag"], result.spans["tag"] = templates.respaced(page.text[slice(*name.span())]), name.span()
@@ -64,7 +66,7 @@ def attributes(page: Page, tag: Token | None) -> Attributes:
     decoded = dict(tag.attributes)
     for match in matches:
         own, written = match["name"].lower(), page.text[slice(*match.span(match.lastgroup or 0))]
-        field, written = f"@{own}", "" if match.lastgroup == "name" else written
+        field, written = sys.intern(f"@{own}"), "" if match.lastgroup == "name" else written
         if field in result.fields:
             result.repeated.append(own)
             field = f"{field}:{len(result.repeated) + 1}"

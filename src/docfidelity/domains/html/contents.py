@@ -11,8 +11,7 @@ from docfidelity.core import VALUE, Node, Range, Severity, Source, Tokens, Unrea
 from docfidelity.domains.html import templates
 from docfidelity.domains.html.attributes import attributes
 from docfidelity.domains.html.elements import SPACE
-from docfidelity.domains.html.parsing import Element, Page, Sort, Token, is_quirky
-from docfidelity.domains.html.text import decoded
+from docfidelity.domains.html.parsing import Element, Page, Sort, Token, decoded, is_quirky
 from docfidelity.readers.code import CSS, JAVASCRIPT, Program, read_code
 from docfidelity.readers.data import read_json
 from docfidelity.readers.embedded import embedded
@@ -76,7 +75,7 @@ def token_node(page: Page, token: Token) -> Node:
     if token.sort is Sort.ACTION and not templates.is_comment(written):
         parts = templates.tokens(written)
         spans = [(token.start + part.start(), token.start + part.end()) for part in parts]
-        return Node("action", {VALUE: Tokens((part[0] for part in parts), spans)}, span=span)
+        return Node("action", {VALUE: Tokens(map(templates.spelled, parts), spans)}, span=span)
     if _READ_BY_TOOLS.match(written):
         return Node("directive", {VALUE: _words(text, *span)}, span=span, severity=Severity.MAJOR)
     opener = re.match(r"<!--|\{#|", written)

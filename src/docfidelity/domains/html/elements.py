@@ -22,6 +22,8 @@ BLOCKS = HEADINGS | _names("""
     figcaption figure footer form frame frameset header hgroup hr html legend li listing main menu nav ol optgroup
     option p plaintext pre search section source summary table tbody td tfoot th thead tr track ul xmp
 """)  # fmt: skip
+TEXTLESS = _names("html head table thead tbody tfoot tr colgroup select optgroup datalist frameset video audio picture")
+"""White space between the children of these never shows."""
 BOXES = _names("button select textarea svg math video audio object iframe canvas meter progress img input embed")
 """These stand in a line like a word, and the white space at their inner edges does not render."""
 EMPHASIS = _names("b strong i em u")

@@ -30,6 +30,7 @@ _LINE = re.compile(r"\S(?:.*\S)?")
 _COMMENT = re.compile(r"\{#|\{\{[-~]?\s*(?:!|/\*)|<%#")
 _KEYWORD = re.compile(r"(?:\{%[-+]?|\{\{[-~]?|<%-?|<\?php)\s*([#/^]?\w*)")
 _CONDITIONS = frozenset(["if", "elif", "elsif", "elseif", "else", "unless", "when", "case", "#if", "#unless"])
+_SIGNS = frozenset(["=", "==", "!=", "<", "<=", ">", ">=", "|"])
 _GO_BLOCKS = frozenset(["if", "range", "with", "define", "block"])
 _BLOCKS = frozenset(["if", "for", "block", "macro", "call", "filter", "with", "unless", "case", "capture", "raw"])
 
@@ -44,9 +45,18 @@ def tokens(tag: str) -> list[re.Match[str]]:
     return list((_LINE if tag.startswith("<") else _TOKEN).finditer(tag))
 
 
+def spelled(token: re.Match[str]) -> str:
+    """Return a token, with the spaces beside it where Django reads `a == b`, `c=d` and `e|f:g` in no other way."""
+    tag, (start, end) = token.string, token.span()
+    may_be_django = "(" not in tag
+    if may_be_django and (token[0] == ":" or (token[0] in _SIGNS and tag.startswith("{%"))):
+        return " " * tag[start - 1].isspace() + token[0] + " " * tag[end : end + 1].isspace()
+    return token[0]
+
+
 def respaced(text: str) -> str:
     """Return a text with its tags spaced in one way."""
-    return TAG.sub(lambda tag: " ".join(token[0] for token in tokens(tag[0])), text)
+    return TAG.sub(lambda tag: " ".join(map(spelled, tokens(tag[0]))), text)
 
 
 def is_comment(tag: str) -> bool:

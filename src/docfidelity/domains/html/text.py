@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
-import html
 import re
+import sys
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from docfidelity.core import Range, Severity
 from docfidelity.domains.html.elements import EMPHASIS, SPACE
+from docfidelity.domains.html.parsing import decoded
+from docfidelity.domains.html.spacing import Gap
 from docfidelity.readers.prose import ODD_AFTER, ODD_BEFORE, Atom, Prose, Styled, Words
 
-_REFERENCE = re.compile(r"&(?:#[0-9]{1,20};?|#[xX][0-9a-fA-F]{1,20};?|[A-Za-z][A-Za-z0-9]{0,31};?)")
+STYLED_SPACE = "space"
+"""The kind of the token for white space that a style keeps."""
+
 # The scanner of prose would pass over these, but a browser shows them.
 _ODD_SPACE = re.compile(rf"[^\S{SPACE}]")
 _RUN = re.compile(f"[{SPACE}]+")
@@ -39,29 +44,16 @@ class Tag(NamedTuple):
     span: Range
 
 
-def decoded(text: str, start: int, end: int) -> tuple[str, Sequence[int]]:
-    """Return a text without its character references, and the offset of each character and of its end."""
-    if text.find("&", start, end) < 0:
-        return text[start:end], range(start, end + 1)
-    parts: list[str] = []
-    offsets = array("I")
-    for reference in _REFERENCE.finditer(text, start, end):
-        characters = html.unescape(reference[0]) or reference[0]
-        parts += text[start : reference.start()], characters
-        offsets.extend(range(start, reference.start()))
-        offsets.extend(
-            range(*reference.span()) if characters == reference[0] else [reference.start()] * len(characters)
-        )
-        start = reference.end()
-    offsets.extend(range(start, end + 1))
-    return "".join(parts) + text[start:end], offsets
+class Sentence(NamedTuple):
+    words: Words
+    leading: Gap | None
 
 
 class Run:
     """Collects text and inline tags."""
 
-    def __init__(self, text: str) -> None:
-        self._text = text
+    def __init__(self, text: str, gaps: Mapping[int, Gap]) -> None:
+        self._text, self._gaps = text, gaps
         self._scanned: list[Any] = []
         self._words: list[str] = []
         self._edges: list[int] = []
@@ -69,6 +61,8 @@ class Run:
         """For each word, whether white space comes before it."""
         self._tags: dict[int, list[Tag]] = {}
         """The tags before each word, and after the last."""
+        self._breaks: set[int] = set()
+        """The words that follow a `br`."""
         self.pending_space = False
 
     def __bool__(self) -> bool:
@@ -85,58 +79,71 @@ class Run:
 
     def breaks_at(self, *, end: bool) -> bool:
         """Whether a line break stands before the first word, or after the last."""
-        return any(tag.name == "br" for tag in self._tags.get(len(self._words) if end else 0, ()))
+        return (len(self._words) if end else 0) in self._breaks
 
     def add_tag(self, tag: Tag) -> None:
         self._tags.setdefault(len(self._words), []).append(tag)
+        if tag.name == "br":
+            self._breaks.add(len(self._words))
 
-    def add_text(self, span: Range) -> None:
-        text, offsets = decoded(self._text, *span)
-        items, edges = _PROSE.scan(text if text.isascii() and text.isprintable() else _ODD_SPACE.sub("·", text))
-        done = 0
-        for item, start, end in zip(items, edges[::2], edges[1::2], strict=True):
-            written = text[start:end]
-            self._scanned.append(item)
-            self._words.append(item if item == written else _RUN.sub(" ", written))
-            self._edges += offsets[start], offsets[end]
-            self._spaced.append(self.pending_space or done < start)
-            self.pending_space, done = False, end
-        self.pending_space = self.pending_space or done < len(text)
+    def add_text(self, start: int, end: int) -> None:
+        text, offsets = decoded(self._text, start, end)
+        is_plain = text.isascii() and text.isprintable()
+        items, edges = _PROSE.scan(text if is_plain else _ODD_SPACE.sub("·", text))
+        starts, ends = edges[::2], edges[1::2]
+        words = [text[first:last] for first, last in zip(starts, ends, strict=True)]
+        if words != items:
+            words = [self._spelled(*word, offsets) for word in zip(items, words, starts, strict=True)]
+        else:
+            words = items  # these are shared among all texts
+        self._scanned += items
+        self._words += words
+        self._edges += map(offsets.__getitem__, edges)
+        if items:
+            self._spaced += self.pending_space or starts[0] > 0, *map(int.__lt__, ends, starts[1:])
+        self.pending_space = ends[-1] < len(text) if items else self.pending_space or bool(text)
 
-    def whole(self) -> Words:
-        return self._part(0, len(self._words))
+    def _spelled(self, item: str, written: str, start: int, offsets: Sequence[int]) -> str:
+        """A token such as `. . .` has white space inside."""
+        if item == written:
+            return item
+        is_kept = any(offsets[at] in self._gaps for at in range(start + 1, start + len(written)))
+        return written if is_kept else _RUN.sub(" ", written)
 
-    def sentences(self) -> Iterator[Words]:
-        """Sentences are cut as if the tags were not there."""
-        edges: list[int] = []
-        for n, spaced in enumerate(self._spaced):
-            start = (edges[-1] if edges else 0) + (spaced or self._is_broken(n))
-            edges += start, start + 1
-        first = 0
-        for sentence in Words(self._scanned, edges, _PROSE).sentences()[:-1]:
-            last = first + len(sentence.fields["value"].items)
-            yield self._part(first, last)
-            first = last
-        yield self._part(first, len(self._words))
-
-    def _is_broken(self, position: int) -> bool:
-        return any(tag.name == "br" for tag in self._tags.get(position, ()))
+    def sentences(self, *, whole: bool) -> list[Sentence]:
+        """Sentences are cut as if the tags were not there. With `whole`, all is one."""
+        cuts = [0]
+        if not (whole or all(map(str.isalnum, self._scanned[:-1]))):
+            edges: list[int] = []
+            for n, spaced in enumerate(self._spaced):
+                start = (edges[-1] if edges else 0) + (spaced or n in self._breaks)
+                edges += start, start + 1
+            for sentence in Words(self._scanned, edges, _PROSE).sentences()[:-1]:
+                cuts.append(cuts[-1] + len(sentence.fields["value"].items))
+        return [self._sentence(first, last) for first, last in pairwise([*cuts, len(self._words)])]
 
     def _touches(self, position: int) -> bool:
-        return not (self._spaced[position] or self._is_broken(position))
+        return not (self._spaced[position] or position in self._breaks)
 
-    def _part(self, first: int, last: int) -> Words:
+    def _sentence(self, first: int, last: int) -> Sentence:
         items: list[Any] = []
         edges: list[int] = []
         for n in range(first, last + 1):
-            if tags := self._own_tags(n, first, last):
-                inner = first < n < last
-                items.append(self._atom(tags, touches=inner and self._touches(n), position=n))
+            inner = first < n < last
+            gap = self._gaps.get(self._edges[2 * n]) if inner and self._gaps else None
+            if n in self._tags and (tags := self._own_tags(n, first, last)):
+                atom = self._atom(tags, touches=inner and self._touches(n), position=n)
+                items.append(Atom(STYLED_SPACE, atom.text + (gap.text or "|")) if gap else atom)
                 edges += self._with_spaces(tags, n) if inner else (tags[0].span[0], tags[-1].span[1])
+            elif gap:
+                items.append(Atom(STYLED_SPACE, gap.text))
+                edges += gap.span
             if n < last:
-                items.append(self._word(n, first, last))
+                word = self._words[n]
+                items.append(word if word[0].isalnum() else self._mark(n, first, last))
                 edges += self._edges[2 * n : 2 * n + 2]
-        return Words(items, array("I", edges), _PROSE)
+        leading = self._gaps.get(self._edges[2 * first]) if first < last else None
+        return Sentence(Words(items, array("I", edges), _PROSE), leading)
 
     def _own_tags(self, position: int, first: int, last: int) -> list[Tag]:
         """Of the tags between two sentences, those that end something go with the first."""
@@ -155,13 +162,11 @@ class Run:
         joins = touches and self._words[position - 1][-1].isalnum() and self._words[position][0].isalnum()
         is_minor = not joins and all(tag.name in EMPHASIS or tag.name == "br" for tag in tags)
         written = "".join(f"<{'/' * tag.closes}{tag.name}>" for tag in tags)
-        return Atom("break" if is_minor else "markup", written if touches else f" {written} ")
+        return Atom("break" if is_minor else "markup", sys.intern(written if touches else f" {written} "))
 
-    def _word(self, position: int, first: int, last: int) -> Any:
+    def _mark(self, position: int, first: int, last: int) -> Any:
         """A mark notes the neighbours that it touches."""
         word = self._words[position]
-        if word[0].isalnum():
-            return word
         before = position > first and self._touches(position)
         after = position + 1 < last and self._touches(position + 1) and self._words[position + 1][0].isalnum()
         return Styled(ODD_BEFORE * before + ODD_AFTER * after, word) if before or after else word

@@ -6,16 +6,14 @@ line, the second has the field `touches`.
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from typing import NamedTuple
 
 from docfidelity.core import VALUE, Node, Range, Source
 from docfidelity.domains.html import contents, templates
 from docfidelity.domains.html.attributes import attributes
 from docfidelity.domains.html.elements import (
-    BLOCKS,
     BOXES,
     HIDDEN,
     IMPLIED,
@@ -26,13 +24,15 @@ from docfidelity.domains.html.elements import (
     VOID,
 )
 from docfidelity.domains.html.parsing import Child, Element, Page, Sort, Token
+from docfidelity.domains.html.spacing import LEADING, Gap, Spacing
 from docfidelity.domains.html.text import Run, Tag
 from docfidelity.readers.prose import SENTENCE
 
 # Kinds that the library or this domain gives a meaning.
 _TAKEN = ("invalid", "opaque", "comment", "file", "action", "directive", "doctype", "stray", SENTENCE)
-_KEPT_SPACES = re.compile(r"(?i)(?:^|;)\s*white-space\s*:\s*(?:pre|pre-wrap|break-spaces)\s*(?:[;!]|$)")
-_FOREIGN_TEXT = ("tspan", "textPath", "a")
+
+SEAM = "seam"
+"""The note on a block that no style touches: what follows its start tag is read without regard to what came before."""
 
 
 class Flaw(NamedTuple):
@@ -47,6 +47,10 @@ class Findings(NamedTuple):
     text: str
     is_template: bool
     flaws: list[Flaw]
+    is_sound: bool
+    """Whether each element lies between its own tags, so that none reaches into the next."""
+    context: Hashable
+    """What bears on the reading of every part: the style rules, the document type, being a fragment of a table."""
 
 
 class _Line:
@@ -81,8 +85,10 @@ def read_page(source: Source, original: Node | None = None) -> Node:
     html = next(child for child in page.root.children if isinstance(child, Element))
     top = [child for part in page.root.children for child in (html.children if part is html else [part])]
     own = builder.attributes_of(html)
-    findings = Findings(source.text, is_template, builder.flaws)
     children = builder.children(_with_implied_body(top), _Line(), weight=1)
+    is_sound = page.is_in_order and not any(flaw.rule == "closed" for flaw in builder.flaws)
+    context = tuple(page.rules), tuple(node.fields[VALUE] for node in children if node.kind == "doctype"), page.is_rows
+    findings = Findings(source.text, is_template, builder.flaws, is_sound, context)
     return Node("html", own.fields, children, (0, len(source.text)), own.spans, weight=0, meta=findings)
 
 
@@ -110,6 +116,7 @@ def _is_empty_head(child: Child) -> bool:
 class _Builder:
     def __init__(self, page: Page, *, marks_tbody: bool) -> None:
         self._page = page
+        self._spacing = Spacing(page)
         self._marks_tbody = marks_tbody
         """In a template, a tag may move across the start of any `tbody`."""
         self._phrases: dict[Element, bool] = {}
@@ -126,20 +133,30 @@ class _Builder:
                 own.fields["unclosed"], own.spans["unclosed"] = True, (end, end)
                 self.flaws.append(Flaw("closed", f"a <{element.name}> is never closed", opening.span))
         kind = f"html:{element.name}" if element.name in _TAKEN else element.name
-        return Node(kind, own.fields, (), opening and opening.span, own.spans, own.key, weight=0)
+        node = Node(kind, span=opening and opening.span, weight=0)
+        if own.fields:
+            node.fields, node.spans, node.key = own.fields, own.spans, own.key
+        if gaps := self._spacing.of_element.get(element):
+            _add_gaps(node, gaps)
+        return node
 
     def children(self, children: Iterable[Child], line: _Line, weight: float, *, whole: bool = False) -> list[Node]:
         """Return the nodes for an element's content. With `whole`, text is not cut into sentences."""
         nodes: list[Node] = []
-        run, inline = Run(self._page.text), list[Node]()
+        run, inline = None, list[Node]()
         for child in children:
-            if child is None or _is(child, Sort.TEXT) or (isinstance(child, Element) and self._is_phrase(child)):
+            if child is None and run is None:
+                line.spaced = True
+            elif child is None or (self._is_phrase(child) if isinstance(child, Element) else child.sort is Sort.TEXT):
+                if run is None:
+                    run = Run(self._page.text, self._spacing.before_text)
                 self._collect(child, run, inline)
-                continue
-            nodes += self._sentences(run, inline, line, weight, whole=whole)
-            run, inline = Run(self._page.text), []
-            nodes += self._element(child, line, weight) if isinstance(child, Element) else [self._token(child, line)]
-        return nodes + self._sentences(run, inline, line, weight, whole=whole)
+            else:
+                if run is not None:
+                    nodes += self._sentences(run, inline, line, weight, whole=whole)
+                    run, inline = None, []
+                nodes.append(self._token(child, line) if isinstance(child, Token) else self._block(child, line, weight))
+        return nodes if run is None else nodes + self._sentences(run, inline, line, weight, whole=whole)
 
     def _is_phrase(self, element: Element) -> bool:
         """Whether an element is an inline wrapper of words, or a line break."""
@@ -155,7 +172,7 @@ class _Builder:
         if child is None:
             run.pending_space = True
         elif isinstance(child, Token):
-            run.add_text(child.span)
+            run.add_text(child.start, child.end)
         else:
             node, end = self.attributes_of(child), self._page.tokens[child.last].end
             inline += [node] if node.fields else []
@@ -169,8 +186,11 @@ class _Builder:
         if not run:
             line.spaced = line.spaced or run.pending_space
             return []
-        parts = [run.whole()] if whole else run.sentences()
-        sentences = [Node(SENTENCE, {VALUE: part}, [], _ordered(part.span), weight=weight) for part in parts]
+        sentences = []
+        for words, leading in run.sentences(whole=whole):
+            sentences.append(Node(SENTENCE, {VALUE: words}, (), _ordered(words.span), weight=weight))
+            if leading:
+                _add_gaps(sentences[-1], {LEADING: leading})
         starts = [sentence.span[0] if sentence.span else 0 for sentence in sentences]
         for node in inline:
             owner = sentences[max(bisect_right(starts, node.span[0] if node.span else 0) - 1, 0)]
@@ -187,14 +207,16 @@ class _Builder:
         node, written = contents.token_node(self._page, token), self._page.text[token.start : token.end]
         if node.kind == "action":
             line.place(node) if templates.prints(written) else line.control(node)
-        elif written.startswith("<!--") and not written.endswith(("-->", "--!>")):
+        if leading := self._spacing.before_text.get(token.start):
+            _add_gaps(node, {LEADING: leading})
+        if written.startswith("<!--") and not written.endswith(("-->", "--!>")):
             self.flaws.append(Flaw("closed", "a comment is never closed", (token.start, token.start + 4)))
             node.fields = {**node.fields, "unclosed": True}
         return node
 
-    def _element(self, element: Element, line: _Line, weight: float) -> list[Node]:
-        name, node = element.name, self.attributes_of(element)
-        is_block = name in BLOCKS or (element.is_foreign and name not in BOXES and name not in _FOREIGN_TEXT)
+    def _block(self, element: Element, line: _Line, weight: float) -> Node:
+        """Return the node of an element that is no part of a sentence, and let go of the element's content."""
+        name, node, is_block = element.name, self.attributes_of(element), element.is_block
         if is_block:
             line.end()
         elif name in BOXES or not (name in HIDDEN or any(element.children)):
@@ -202,22 +224,20 @@ class _Builder:
         inner = _Line() if is_block or name in BOXES or name in HIDDEN else line
         node.weight = weight * (name in RECORDS or not element.children)
         self._fill(node, element, inner, 0 if name == "tr" else weight)
+        element.children = []
         if is_block:
             line.end()
-        spans = [one.span for one in (node, *node.children) if one.span]
+            node.meta = SEAM if element.opening and not element.traits else None
         if element.last >= 0:
-            last = self._page.tokens[element.last]
-            end = last.end if element.closing or not node.children else spans[-1][1]
-            start = min(span[0] for span in spans) if spans else last.start
-            node.span = start, max(end, start, *(span[1] for span in spans))
-        return [node]
+            node.span = _extent(node, self._page.tokens[element.last], is_closed=element.closing is not None)
+        return node
 
     def _fill(self, node: Node, element: Element, line: _Line, weight: float) -> None:
         name = element.name
         if name in ("script", "style"):
             node.children, faults = contents.program(self._page, element, str(node.fields.get("@type", "")).lower())
             self.flaws += [Flaw("syntax", f"the {name} is not sound: {one.reason}", one.span) for one in faults]
-        elif name in PREFORMATTED or self._keeps_spaces(element):
+        elif name in PREFORMATTED:
             node.fields, node.weight = {**node.fields, VALUE: contents.preformatted(self._page, element)}, 1
         elif name == "table":
             node.children = self._without_tbody(self.children(element.children, line, weight))
@@ -225,16 +245,10 @@ class _Builder:
             nodes = self.children(element.children, line, weight, whole=name in LABELS)
             if name in LABELS and [one.kind for one in nodes] == [SENTENCE]:
                 node.fields, node.children = {**node.fields, **nodes[0].fields}, nodes[0].children
-                node.spans, node.weight = {**node.field_spans(), VALUE: nodes[0].span or (0, 0)}, weight
+                node.spans = {**node.field_spans(), **nodes[0].field_spans(), VALUE: nodes[0].extent()}
+                node.weight = weight
             else:
                 node.children = nodes
-
-    def _keeps_spaces(self, element: Element) -> bool:
-        """Whether a block of text is preformatted by its own `style`."""
-        style = dict(element.opening.attributes).get("style") if element.opening else None
-        if element.name not in BLOCKS or not _KEPT_SPACES.search(style or ""):
-            return False
-        return all(self._is_phrase(child) for child in element.children if isinstance(child, Element))
 
     def _without_tbody(self, parts: list[Node]) -> list[Node]:
         """Rows are the table's own children. A `tbody` stays as a mark where its start or end means something."""
@@ -252,6 +266,20 @@ class _Builder:
                 nodes.append(part.replace(children=(), span=(part.span[0], max(tag_end, part.span[0]))))
             nodes += part.children
         return nodes
+
+
+def _add_gaps(node: Node, gaps: Mapping[str, Gap]) -> None:
+    node.fields = {**node.fields, **{field: gap.text for field, gap in gaps.items()}}
+    node.spans = {**node.field_spans(), **{field: gap.span for field, gap in gaps.items()}}
+
+
+def _extent(node: Node, last: Token, *, is_closed: bool) -> Range:
+    """Return the span of an element, whose node has only that of the start tag so far."""
+    spans = [one.span for one in (node, *node.children) if one.span]
+    if not spans:
+        return last.span
+    start, end = min(spans)[0], max([span[1] for span in spans])
+    return start, max(end, last.end) if is_closed or not node.children else end
 
 
 def _ordered(span: Range | None) -> Range | None:

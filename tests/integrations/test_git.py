@@ -110,3 +110,27 @@ def test_the_hook_under_pre_commit(repository, tmp_path_factory, monkeypatch):
     repository("commit", "-am", "forced", "--no-verify")
     ranged = subprocess.run([*pre_commit, "run", "--from-ref", "HEAD~1", "--to-ref", "HEAD"], capture_output=True)
     assert (ranged.returncode, OAR.encode() in ranged.stdout) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("attribute", "saved"),
+    [
+        ("eol=crlf", lambda text: text.replace("\n", "\r\n").encode()),
+        ("working-tree-encoding=UTF-16LE-BOM", lambda text: ("\ufeff" + text).encode("utf-16-le")),
+        ("filter=turned", str.encode),
+    ],
+)
+def test_a_file_is_judged_and_repaired_as_git_checks_it_out(git, cli, attribute, saved):
+    for way in "clean", "smudge":
+        git("config", f"filter.turned.{way}", "tr a-z n-za-m")
+    Path(".gitattributes").write_text(f"*.csv {attribute}\n")
+    Path(".docfidelity.yaml").write_text(POLICY)
+    original = "id,item,price\n1,rope,4.50\n2,oar,61\n"
+    Path("prices.csv").write_bytes(saved(original))
+    git("add", ".")
+    git("commit", "-m", "first")
+    Path("prices.csv").write_bytes(saved(original.replace("rope", "line").replace("61", "64")))
+    git("add", ".")
+    assert summary(cli("compare", "--staged", "-f", "json")) == {"prices.csv": ("modified", 2)}
+    assert cli("guard", "--git", "HEAD", "--policy", ".docfidelity.yaml", "--repair").status == 0
+    assert Path("prices.csv").read_bytes() == saved(original.replace("rope", "line"))

@@ -19,6 +19,7 @@ from docfidelity.integrations.changes import Changed, Tree, with_renames
 
 _ABSENT, _LINK, SUBMODULE = "000000", "120000", "160000"
 _REGULAR = "100"  # how the mode of a plain or an executable file starts
+_FILTERS = ("filter", "working-tree-encoding", "ident")  # the attributes that change more than line ends
 
 
 class Git:
@@ -67,6 +68,19 @@ class Git:
                     blobs[name] = content
         return blobs
 
+    def checked_out(self, digest: str, name: str) -> bytes:
+        """Return a stored file as a checkout would write it under a name from the top."""
+        return self("-C", str(self.top), "cat-file", "--filters", f"--path={name}", digest)
+
+    def filtered(self, names: Iterable[str]) -> set[str]:
+        """Return those of these files, named from the top, that git stores in another form, as it does for LFS."""
+        if not (asked := b"".join(os.fsencode(name) + b"\0" for name in names)):
+            return set()
+        answer = self("-C", str(self.top), "check-attr", "-z", "--stdin", *_FILTERS, given=asked)
+        fields = os.fsdecode(answer).split("\0")[:-1]
+        states = zip(fields[::3], fields[2::3], strict=True)
+        return {name for name, state in states if state not in ("unspecified", "unset")}
+
     @cached_property
     def top(self) -> Path:
         return Path(self.line("rev-parse", "--show-toplevel"))
@@ -102,13 +116,18 @@ class Diff:
         pairs = list(self._listed(paths))
         sides = [side for pair in pairs for side in pair if side.mode not in (_ABSENT, SUBMODULE)]
         stored = self.git.blobs(side.digest for side in sides if side.digest.strip("0"))
+        filtered = self.git.filtered(side.name for side in sides if side.mode != _LINK)
         files: dict[str, Changed] = {}
         inner: list[Changed] = []
         for old, new in pairs:
             pointer = not {old.mode, new.mode}.isdisjoint((_LINK, SUBMODULE))
-            files[new.name] = Changed(
-                old.name, new.name, self._content(old, stored), self._content(new, stored), pointer
-            )
+            before, after = (self._content(side, stored, filtered) for side in (old, new))
+            if self.of_working_tree and not pointer and before and after and (self._top / new.name).is_file():
+                # Git may give a file carriage returns as it checks it out. They are then no part of the edit.
+                after = (self._top / new.name).read_bytes()
+                if b"\r\n" in after and b"\r" not in before:
+                    before = self.git.checked_out(old.digest, old.name)
+            files[new.name] = Changed(old.name, new.name, before, after, pointer)
             if new.mode == SUBMODULE and self.of_working_tree:
                 inner += self._inside(new.name)
         if self.of_working_tree:
@@ -145,7 +164,8 @@ class Diff:
 
         def read(names: Collection[str]) -> dict[str, bytes]:
             blobs = self.git.blobs(digests()[name] for name in names)
-            return {name: blobs[digests()[name]] for name in names if digests()[name] in blobs}
+            files = {name: blobs[digests()[name]] for name in names if digests()[name] in blobs}
+            return files | {name: self.git.checked_out(digests()[name], name) for name in self.git.filtered(files)}
 
         return Tree(digests, read)
 
@@ -159,7 +179,7 @@ class Diff:
             name = next(fields) if status[0] in "RC" else old_name
             yield _Side(old_name, old_mode, old_digest), _Side(name, new_mode, new_digest)
 
-    def _content(self, side: _Side, stored: dict[str, bytes]) -> bytes | None:
+    def _content(self, side: _Side, stored: dict[str, bytes], filtered: set[str]) -> bytes | None:
         path = self._top / side.name
         if side.mode == _ABSENT:
             return None
@@ -167,7 +187,7 @@ class Diff:
             digest = side.digest if side.digest.strip("0") else Git(path, apart=True).find("HEAD")
             return f"Subproject commit {digest}\n".encode()
         if side.digest in stored:
-            return stored[side.digest]
+            return self.git.checked_out(side.digest, side.name) if side.name in filtered else stored[side.digest]
         # In looking for renames, git hashes files of the working tree without storing them.
         if side.digest.strip("0") and self.git.line("hash-object", "--", str(path)) != side.digest:
             raise DocFidelityError(f"git: the repository lacks the content of {side.name}")

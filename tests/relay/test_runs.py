@@ -3,6 +3,7 @@ import json
 import subprocess
 import sys
 import threading
+from functools import partial
 
 import attrs
 import pytest
@@ -197,3 +198,45 @@ def test_the_relay_and_report_commands(cli):
         (2, True, True),
         (2, False, True),
     ]
+
+
+def _reply(request, price):
+    return PRICES.replace("61", price)
+
+
+def _closure(price):
+    def editor(request):
+        return _reply(request, price)
+
+    return editor
+
+
+class _Replying:
+    def __init__(self, price):
+        self.price = price
+
+    def __call__(self, request):
+        return _reply(request, self.price)
+
+
+@pytest.mark.parametrize(
+    ("faithful", "faulty"),
+    [
+        (_closure("61"), _closure("64")),
+        (_Replying("61"), _Replying("64")),
+        (partial(_reply, price="61"), partial(_reply, price="64")),
+        (lambda request: _reply(request, "61"), lambda request: _reply(request, "64")),
+    ],
+)
+def test_an_editor_does_not_resume_the_run_of_its_namesake(faithful, faulty, tmp_path):
+    log = tmp_path / "relay.jsonl"
+    assert [run_relay(editor, SHOP, 1, log=log).rs(2) == 100 for editor in (faithful, faulty)] == [True, False]
+    logged = log.read_text()
+    run_relay(faulty, SHOP, 1, log=log)
+    assert log.read_text() == logged
+
+
+def test_a_scorer_does_not_take_the_scores_of_its_namesake(tmp_path):
+    scorers = (lambda *_: 0.25), (lambda *_: 0.5)
+    runs = [run_relay(FaithfulSimulation(), SHOP, 1, log=tmp_path / "relay.jsonl", scorer=one) for one in scorers]
+    assert [run.rs(2) for run in runs] == [25, 50]

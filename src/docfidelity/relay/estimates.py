@@ -8,9 +8,8 @@ import attrs
 
 from docfidelity.guard.editor import AsyncEditor, Editor
 from docfidelity.relay.environment import Environment
-from docfidelity.relay.identity import settings_of
+from docfidelity.relay.identity import name_of, settings_of
 from docfidelity.relay.runs import estimated_usage
-from docfidelity.relay.scoring import name_of
 from docfidelity.relay.steps import size_of
 
 _WORDING = 450  # characters of our prompt around the files and the instruction

@@ -19,7 +19,7 @@ from docfidelity.core.results import Comparison
 from docfidelity.guard.editor import AsyncEditor, Content, Editor, EditRequest, EditResult
 from docfidelity.relay.calling import Caller
 from docfidelity.relay.environment import Environment
-from docfidelity.relay.identity import run_key, settings_of, version_1_keys
+from docfidelity.relay.identity import name_of, run_key, scorer_name, settings_of, version_1_keys
 from docfidelity.relay.log import Log, Logged
 from docfidelity.relay.runs import (
     BACKWARD,
@@ -35,7 +35,7 @@ from docfidelity.relay.runs import (
     refuse_broken_off,
     tokens_of,
 )
-from docfidelity.relay.scoring import Scorer, check_leniency, leniency_after, name_of, scored, scored_by
+from docfidelity.relay.scoring import Scorer, check_leniency, leniency_after, scored, scored_by
 from docfidelity.relay.steps import differs, is_gone, missing_names, schedule, size_of, without
 
 AnyEditor = Editor | AsyncEditor
@@ -259,7 +259,10 @@ class _Relay:
     def _scored(self, step: Step, edit: EditPair, leniency: Leniency) -> Step:
         """Return a backward step with its score. A logged one stands if it was given in the same way."""
         scorer = self._shared.scorer
-        if step.score is not None and (step.leniency, step.scorer) == (leniency, name_of(scorer) if scorer else None):
+        if step.score is not None and (step.leniency, step.scorer) == (
+            leniency,
+            scorer_name(scorer) if scorer else None,
+        ):
             return step
         step = scored(attrs.evolve(step, leniency=leniency), self._seed, self._required(edit, BACKWARD))
         if scorer:

@@ -18,6 +18,7 @@ from docfidelity.core.plugin.domain import EditPair
 from docfidelity.core.results import Comparison, Loss
 from docfidelity.guard.editor import Content
 from docfidelity.relay.environment import Environment
+from docfidelity.relay.identity import name_of, scorer_name
 from docfidelity.relay.runs import Leniency, Step
 from docfidelity.relay.steps import fits, is_gone
 
@@ -25,11 +26,6 @@ Scorer = Callable[[Environment, Content], float]
 """Gets the environment and the files that came back from a round trip, and returns a score from 0 to 1."""
 
 _SAMPLE = 5000  # characters by which a renamed file is recognised
-
-
-def name_of(function: object) -> str:
-    """Return what a log and a report call an editor or a scorer: its `name`, or else its function's or class's."""
-    return str(getattr(function, "name", None) or getattr(function, "__name__", type(function).__name__))
 
 
 def leniency_after(environment: Environment, edits: Iterable[EditPair]) -> Leniency:
@@ -70,7 +66,7 @@ def scored_by(scorer: Scorer, step: Step, environment: Environment) -> Step:
     score: object = 0.0 if is_gone(step.files) else scorer(environment, step.files)
     if not isinstance(score, Real | Decimal) or not 0 <= float(score) <= 1:
         raise DocFidelityError(f"the scorer {name_of(scorer)} returned {score!r}, not a number from 0 to 1")
-    return attrs.evolve(step, score=float(score), scorer=name_of(scorer))
+    return attrs.evolve(step, score=float(score), scorer=scorer_name(scorer))
 
 
 def _under_seed_names(files: Content, seed: Document, demanded: Sequence[str]) -> Content:

@@ -26,10 +26,9 @@ from docfidelity.guard.editor import (
     editable,
 )
 from docfidelity.relay.endpoint import Endpoint
-from docfidelity.relay.identity import settings_of
+from docfidelity.relay.identity import name_of, settings_of
 from docfidelity.relay.replies import without_thinking
 from docfidelity.relay.runs import EditorFailure, add_usage, refuse_broken_off
-from docfidelity.relay.scoring import name_of
 from docfidelity.relay.steps import without
 
 

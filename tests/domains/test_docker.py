@@ -166,3 +166,14 @@ def test_a_short_form_in_an_anchor_changes_once():
     assert [change.path for change in kit.compare(text, text.replace("one", "two")).changes] == [
         "services/a/build/context"
     ]
+
+
+def test_carriage_returns_count_in_a_here_document_and_nowhere_else():
+    plain = "FROM debian\nENV TIDE=low\n"
+    assert kit.compare(plain, plain.replace("\n", "\r\n"), "Dockerfile").score == 1
+    original = plain + "RUN <<EOF\nset -e\nEOF\n"
+    verdict = Guard(original, name="Dockerfile", allow="**").check(
+        original.replace("low", "high").replace("\n", "\r\n")
+    )
+    assert [(change.severity, change.cause) for change in verdict.collateral] == [("critical", "misencoding")]
+    assert verdict.repair().text == original.replace("low", "high")

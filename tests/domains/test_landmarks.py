@@ -144,3 +144,9 @@ def test_geojson_rings(last, rules):
 def test_an_overlay_stays_between_the_poles():
     box = "<kml><GroundOverlay><LatLonBox><north>{}</north><east>181</east></LatLonBox></GroundOverlay></kml>"
     assert (kit.rules(box.format(90)), kit.rules(box.format(91))) == (set(), {"coordinate-range"})
+
+
+@pytest.mark.parametrize(("tag", "changes"), [("p", 0), ("pre", 1), ("script", 1)])
+def test_a_listing_in_a_balloon_keeps_its_lines(tag, changes):
+    place = f"<kml><Placemark><description><![CDATA[<{tag}>low\n water</{tag}>]]></description></Placemark></kml>"
+    assert len(kit.compare(place, place.replace("\n", ""), "a.kml").changes) == changes

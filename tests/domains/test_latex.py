@@ -192,3 +192,33 @@ def test_a_string_stands_for_its_text():
 def test_an_environment_that_is_named_like_code_is_exact(name):
     text = f"\\begin{{{name}}}\nif a:\n    b()\nc()\n\\end{{{name}}}\n"
     assert len(kit.compare(text, text.replace("\nc()", "\n    c()"), "a.tex").changes) == 1
+
+
+def _article(preamble, body):
+    return f"\\documentclass{{article}}\n{preamble}\n\\begin{{document}}\n{body}\n\\end{{document}}\n"
+
+
+SNIPPET = "\\begin{snippet}\nif wet:\n  stay\n  read\n\\end{snippet}"
+
+
+@pytest.mark.parametrize(
+    ("preamble", "body", "path"),
+    [
+        ("\\usepackage{house}", SNIPPET, "body/snippet/@spacing"),
+        ("\\newenvironment{snippet}{\\verbatim}{\\endverbatim}", SNIPPET, "@spacing"),
+        ("", "\\begin{quote}\\obeylines\nstay\n  read\n\\end{quote}", "body/quote/@spacing"),
+        ("\\MakeShortVerb{\\|}", "Type |stay\n  read| there.", "@spacing"),
+        ("", "\\directlua{-- stay\n  read()}", "body/@spacing"),
+    ],
+)
+def test_spacing_counts_where_it_may_be_read_by_other_rules(preamble, body, path):
+    original = _article(preamble, body)
+    (change,) = kit.compare(original, original.replace("stay\n  read", "stay read"), "a.tex").changes
+    assert (change.path, change.severity) == (path, "minor")
+    assert len(kit.compare(original, original.replace("stay", "wait"), "a.tex").changes) == 1
+
+
+def test_an_environment_that_the_file_defines_as_text_wraps_freely():
+    original = _article("\\newtheorem{snippet}{Snippet} % not \\obeylines", SNIPPET)
+    assert kit.compare(original, original.replace("stay\n  read", "stay read"), "a.tex").score == 1
+    assert len(kit.compare(original, original.replace("\\newtheorem{snippet}{Snippet}", ""), "a.tex").changes) == 1

@@ -234,3 +234,26 @@ def test_a_title_and_a_byline_move_nothing(body):
 )
 def test_ordinary_markdown_is_taken_for_nothing_else(text):
     assert detect(text, name="notes.md") == "markdown"
+
+
+@pytest.mark.parametrize(
+    ("text", "find", "replace"),
+    [
+        ("| Low water\n| at noon\n", "\n| at", " | at"),
+        ("% Tides\n% The harbour office\n", "\n%", " %"),
+        ("Title: Tides\nDate: today\n\nText.\n", "\nDate", " Date"),
+        ("*[HW]: High water\n*[LW]: Low water\n", "\n*[L", " *[L"),
+        ('--8<-- "a.md"\n--8<-- "b.md"\n', '"\n--', '" --'),
+        ("berth:: four\ndraft:: deep\n", "\ndraft", " draft"),
+        ("+---+---+\n| a | b |\n+===+===+\n| c | d |\n+---+---+\n", "| c | d |", "| c  | d |"),
+        ('import A from "a"\nimport B from "b"\n', "\nimport", " import"),
+        ('export const gap = "a  b"\n', "a  b", "a b"),
+        ('<div style="white-space: pre">\nlow\n  water\n</div>\n', "\n  water", " water"),
+        ("Run:\n{% highlight python %}\nif wet:\n\n  stay()\n{% endhighlight %}\n", "  stay", "stay"),
+        ("{{< highlight python >}}\nif wet:\n  stay()\n{{< /highlight >}}\n", "\n  stay", " stay"),
+        ("\\begin{verbatim}\nlow\n  water\n\\end{verbatim}\n", "\n  water", " water"),
+    ],
+)
+def test_spacing_counts_where_another_dialect_reads_it(text, find, replace):
+    assert len(kit.compare(text, text.replace(find, replace), "a.md").changes) == 1
+    assert kit.compare(f"{text}\nSome\nwords.\n", f"{text}\nSome words.\n", "a.md").score == 1

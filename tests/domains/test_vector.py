@@ -155,3 +155,9 @@ def test_fragments(template, before, after, severities):
 def test_raised_digits_and_fractions_are_numbers(old, new):
     label = '<svg xmlns="http://www.w3.org/2000/svg"><text>{}</text></svg>'
     assert [c.severity for c in kit.compare(label.format(old), label.format(new)).changes] == ["critical"]
+
+
+@pytest.mark.parametrize("opening", ['<text style="white-space:pre">', "<style>text{white-space:pre}</style><text>"])
+def test_a_style_keeps_the_spaces_of_a_text(opening):
+    drawing = f'<svg xmlns="http://www.w3.org/2000/svg">{opening}low  water</text></svg>'
+    assert len(kit.compare(drawing, drawing.replace("  ", " "), "a.svg").changes) == 1

@@ -131,3 +131,12 @@ def test_what_a_parser_tells_apart_is_one_change(original, edited):
 def test_a_container_that_lost_its_last_child_has_gained_no_text():
     changes = kit.compare("<a>\n  <b>\n    <c>1</c>\n  </b>\n</a>", "<a>\n  <b>\n  </b>\n</a>").changes
     assert [change.kind for change in changes] == ["deleted"]
+
+
+def test_the_text_that_a_transform_writes_is_exact():
+    sheet = (
+        '<t:stylesheet xmlns:t="http://www.w3.org/1999/XSL/Transform">\n'
+        '<t:template match="/"><t:value-of select="."/>low\nwater</t:template></t:stylesheet>'
+    )
+    assert len(kit.compare(sheet, sheet.replace("low\n", "low "), "a.xsl").changes) == 1
+    assert kit.compare(sheet, sheet.replace(">\n<", ">\n  <"), "a.xsl").score == 1

@@ -50,8 +50,16 @@ _CLOSING_INDENT = re.compile(r"(?<=\n)[ \t]++\Z")
 _DIGITS = re.compile(r"[-+]?\d+(?:[.,]\d+)*")
 
 
+class _Transform(Converter):
+    """XSLT drops text that is only white space, and writes out all other text as it stands."""
+
+    def preserves_space(self, element: Element) -> bool:
+        return bool(text_of(element).strip()) or super().preserves_space(element)
+
+
 def _read(source: Source) -> Node:
-    return Converter(Xml(source), _DIALECT).document()
+    xml = Xml(source)
+    return (_Transform if xml.root.tag.startswith(_XSLT) else Converter)(xml, _DIALECT).document()
 
 
 def _finish(converter: Converter, element: Element, node: Node) -> Node:

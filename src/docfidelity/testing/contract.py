@@ -129,7 +129,9 @@ class _Contract:
             ways = {}  # each of these can stop a script or a patch from working
         for way, content in ways.items():
             result = self.compare(self.edited(file, content))
-            _require(result.score == 1, f"{file} saved with {way} differs: {result.changes[:3]}")
+            # A script may also lie within a file, as a here-document does.
+            changes = [change for change in result.changes if not re.search(r"/line_ends(\[\+1\])?$", change.path)]
+            _require(not changes, f"{file} saved with {way} differs: {changes[:3]}")
 
     def nothing_is_ignored(self, file: str, source: Source, edits: int) -> None:
         """One changed letter or digit is a change, with spans that agree with the text, the same on every run."""

@@ -231,6 +231,9 @@ class _Reader:
         if script and not _NOT_WORDS.search(self._source.text[start:stop]):
             value = shell_tokens(self._source.text, start, stop)
         child = Node("heredoc", {VALUE: value}, span=(start, max(start, end)), spans={VALUE: (start, stop)}, weight=0)
+        # The builder takes a here-document with its carriage returns, and the shell stumbles on them.
+        if body and "\r" in self._source.decoded.text[self._source.to_raw(start) : self._source.to_raw(stop + 1)]:
+            child.children = [Node("line_ends", {VALUE: "CRLF"}, span=(stop, stop), severity=Severity.CRITICAL)]
         node.children = [*node.children, child]
         _stretch(node)
 

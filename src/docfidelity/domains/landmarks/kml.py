@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -12,7 +13,7 @@ from docfidelity.core import VALUE, Node, Severity, Source, Value, number
 from docfidelity.domains.landmarks.coordinates import vertex, with_vertices
 from docfidelity.readers.archives import unzip
 from docfidelity.readers.times import instant
-from docfidelity.readers.xml import Converter, Dialect, Element, Xml, boolean, spaced, verbatim
+from docfidelity.readers.xml import Converter, Dialect, Element, Xml, boolean, spaced, text_of, verbatim
 
 RECORDS = ("Placemark", "GroundOverlay", "ScreenOverlay", "PhotoOverlay", "NetworkLink", "gx:Tour")
 FEATURES = (*RECORDS, "Document", "Folder")
@@ -44,6 +45,7 @@ _FIELD_TYPES: dict[str, Callable[[str], Value]] = {
     **dict.fromkeys(("int", "uint", "short", "ushort", "float", "double"), number),
     "bool": boolean,
 }
+_KEEPS_SPACE = re.compile(r"(?i)<(?:pre|script|textarea)\b|white-space\s*:\s*(?:pre|break)")  # in a balloon's HTML
 _Types = dict[tuple[str, str], Callable[[str], Value]]
 
 
@@ -99,6 +101,12 @@ def _altitude(converter: Converter, element: Element, node: Node) -> Node | None
     return None if node.fields == {VALUE: 0} and not node.children else node
 
 
+def _balloon(converter: Converter, element: Element, node: Node) -> Node:
+    if VALUE in node.fields and _KEEPS_SPACE.search(text := text_of(element)):
+        node.fields = {**node.fields, VALUE: text.strip()}
+    return node
+
+
 def _numbers(text: str) -> Value:
     return tuple(map(number, text.split(" ")))
 
@@ -127,5 +135,10 @@ _KML = Dialect(
     mixed={"description", "text"},
     lanes=dict.fromkeys(FEATURES, "feature"),
     severities=dict.fromkeys(("Style", "StyleMap", "styleUrl", "gx:CascadingStyle", "open"), Severity.MINOR),
-    finish={**dict.fromkeys(FEATURES, _feature), "coordinates": with_vertices, "altitude": _altitude},
+    finish={
+        **dict.fromkeys(FEATURES, _feature),
+        **dict.fromkeys(("description", "text"), _balloon),
+        "coordinates": with_vertices,
+        "altitude": _altitude,
+    },
 )

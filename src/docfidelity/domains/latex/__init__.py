@@ -55,6 +55,14 @@ def _renested(old: Node, new: Node) -> tuple[Node, Node]:
     return old.substituted({a: [left]}), new.substituted({b: [right]})
 
 
+def _in_equal_doubt(old: Node, new: Node) -> tuple[Node, Node]:
+    """Where only one side knows an environment, its definition came or went, and that is the change."""
+    if (blocks.SPACING in old.fields) == (blocks.SPACING in new.fields):
+        return old, new
+    left, right = (node.restated(fields={**node.fields, blocks.SPACING: None}) for node in (old, new))
+    return left, right
+
+
 def _validate(root: Node) -> Iterator[Breach]:
     files = [(file, file.tree) for file in (root.children if root.kind == "folder" else [root])]
     texts = [(file, findings) for file, tree in files if (findings := tree.find_note(blocks.Findings))]
@@ -86,8 +94,10 @@ DOMAIN = Format(
     _read,
     major={"sentence", "heading", "definition", "verbatim"},
     critical={"paragraph", "entry.citekey"},
+    minor={f"*.{blocks.SPACING}"},
     sniff=_sniff,
     align=_align,
+    align_pairs={"environment": _in_equal_doubt},
     review=reflow.review,
     validate=_validate,
     validate_folder=_validate,

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from typing import Any, NamedTuple
 
 import attrs
 
 from docfidelity.core import VALUE, Node, Range, Severity, Source, Tokens
-from docfidelity.domains.latex import tokens
+from docfidelity.domains.latex import doubts, tokens
 from docfidelity.domains.latex.lexing import Fault, Lexer
 from docfidelity.domains.latex.tokens import BEGIN, CELLS, CODE, COMMENT, END, LAYOUT, MACRO, PAR, TEXT, spelled
 from docfidelity.readers.markdown import HEADING, sections
 from docfidelity.readers.prose import PARAGRAPH, Atom, Prose, Words
 
 BODY = "body"
+SPACING = "@spacing"
 _LEVELS = {
     "\\part": 1,
     "\\chapter": 2,
@@ -98,6 +100,9 @@ class _Builder:
         self.remarks: list[Range] = []
         self.parted = False
         self.last = ""
+        self.own_environments = doubts.own_environments(source.text)
+        self.other_rules = doubts.other_rules(source.text)
+        """Where spacing may start to count, other than in the environments that have ended."""
         self.unended = Counter(f"\\end{name}" for name in re.findall(r"\\begin(\{[^{}]*\})", source.text))
         """How many more times each environment begins than it ends."""
         self.unended.subtract(re.findall(r"\\end\{[^{}]*\}", source.text))
@@ -109,6 +114,7 @@ class _Builder:
         self._close(1)
         self._flush()
         root, blocks = self.stack[0].node, self.stack[0].blocks
+        self._keep_doubtful_spacing(root)
         faults = [fault for fault in (*self.lexer.faults, *self.faults) if fault.position not in self.defining]
         hidden = any(self.items[n] == _LABEL for n in self.defining)
         includes = re.search(r"\\(?:input|include|subfiles?|import|externaldocument)\b|label *=", self.source.text)
@@ -366,6 +372,18 @@ class _Builder:
         top.node.children = sections(top.blocks)
         top.node.span = top.node.span and last and (top.node.span[0], last[1])
         self.parted, self.last = False, "display" if top.closer else ""
+        if top.closer:
+            self._keep_doubtful_spacing(top.node)
+
+    def _keep_doubtful_spacing(self, node: Node) -> None:
+        """Give an environment that may be read like a listing its lines, which tell only where no word has changed."""
+        start, end = node.extent()
+        first, last = (bisect_left(self.other_rules, at) for at in (start, end))
+        del self.other_rules[first:last]
+        if first < last or not (node.name is None or node.name in self.own_environments or doubts.is_usual(node.name)):
+            lines = (line.rstrip(" \t") for line in self.source.text[start:end].strip().split("\n"))
+            node.fields = {**node.fields, SPACING: "\n".join(lines)}
+        node.derived = {SPACING: node.kind}
 
     def _item(self, at: int) -> int:
         if self.stack[-1].node.kind == "item":

@@ -53,6 +53,8 @@ class _Drawing(Converter):
         self.contested: dict[str, set[str]] = {}
         """The properties that rules set, by a class, id or element name that their subject must have, or "*"."""
         self._styled_space = _KEPT_SPACE.search(xml.text) is not None
+        self._sheet_keeps_space = any(_KEPT_SPACE.search(text_of(sheet)) for sheet in xml.root.iter("{*}style"))
+        self._spaced |= self._styled_space
         if "xml-stylesheet" in xml.text[: xml.span(xml.root)[0]]:
             self.contested["*"] = set(PRESENTATION)
         for element in xml.root.iter("{*}style"):
@@ -76,7 +78,7 @@ class _Drawing(Converter):
         if not any(self.name(holder) in ("text", "flowRoot") for holder in holders):
             return False
         styled = self._styled_space and any(_KEPT_SPACE.search(holder.get("style", "")) for holder in holders)
-        return styled or super().preserves_space(element)
+        return styled or self._sheet_keeps_space or super().preserves_space(element)
 
     def locate(self, element: Element, attribute: str, pieces: Sequence[Range]) -> Sequence[Range]:
         return self.xml.locate(self.xml.attribute_spans(element)[attribute], pieces)

@@ -30,9 +30,11 @@ _ALERT = re.compile(r"\[!(\w+)\][ \t]*(?:\n\s*|$)")
 _COMMENT = re.compile(r"<!--((?>[^-]++|-(?!->))*+)-->\s*+")
 _PIPE = re.compile(r"(?<!\\)\|")
 _PREFIX = re.compile(r"[\s>]*+")
-_EXACT_HTML = re.compile(r"(?i)<(?:pre|textarea|script|style)\b")
+_EXACT_HTML = re.compile(r"(?i)<(?:pre|textarea|script|style)\b|<[^<>]*white-space\s*:\s*(?:pre|break)")
+_GRID = re.compile(r"\+(?:[-=:]{2,}+\+)++[ \t]*+\n")  # the top of a table that Pandoc reads by its columns
 _MODULE = re.compile(r"""import\s++(?:[\w{*][\w\s{},*]{0,400}?\sfrom\s++)?["'“‘]|export\s++const\s++\w++\s*+=""")
-_CODE_TOKEN = re.compile(r""""[^"]*+"|'[^']*+'|\w++|\S""")
+# A line end counts where it ends a statement or a comment.
+_CODE_TOKEN = re.compile(r""""[^"\n]*+"|'[^'\n]*+'|`[^`]*+`|//.*+|\w++|\S|(?<!;)\n(?=(?:im|ex)port\b)""")
 
 
 class Lines(Tokens):
@@ -248,6 +250,9 @@ class _Part:
         kind = token.type
         if kind == "paragraph_open" and _MODULE.match(self._tokens[self._at].content):
             return [self._module()]
+        if kind == "paragraph_open" and _GRID.match(self._tokens[self._at].content):
+            self._at += 2
+            return [self._code(self._tokens[self._at - 2], self.span(token.map, floor))]
         if kind == "paragraph_open":
             words = self._inline()
             return [Node(PARAGRAPH, children=words.sentences(), span=words.span, weight=0)] if words.items else []
@@ -306,7 +311,7 @@ class _Part:
         places, match = self._places(token.content, token.map), list(_CODE_TOKEN.finditer(token.content))
         spans = [(places[one.start()], places[one.end() - 1] + 1) for one in match]
         items = (f'"{one[0][1:-1]}"' if len(one[0]) > 1 and one[0][0] == "'" else one[0] for one in match)
-        return Node("html", {VALUE: Tokens(map(squeeze, items), spans)}, span=(spans[0][0], spans[-1][1]))
+        return Node("html", {VALUE: Tokens(items, spans)}, span=(spans[0][0], spans[-1][1]))
 
     def _inline(self, *, closed: bool = True) -> Words:
         token = self._tokens[self._at]

@@ -19,9 +19,12 @@ from docfidelity.readers.prose.words import Prose, Words
 if TYPE_CHECKING:
     from markdown_it.token import Token
 
-_MARKUP = re.compile(r"[\\`*_~\[<&$@{]|  \n|\n[ \t]*:|://|www\.")
-# A definition, and kramdown's attributes, work only at the start of a line.
-_OWN_LINE = re.compile(r"\n[ \t]*+(?::[ \t]|\{:)")
+_MARKUP = re.compile(r"[\\`*_~\[<&$@{]|  \n|://|www\.")
+# A definition, kramdown's attributes, an abbreviation, a snippet and a property work only at the start of a line.
+_OWN_LINE = re.compile(r"\n[ \t]*+(?::[ \t]|\{:|\*\[[^\]\n]++\]:|--8<--|[\w-]++::[ \t])")
+# Pandoc's line blocks and title blocks keep all their line ends.
+_BY_LINES = re.compile(r"([|%])[ \t].*+\n\1")
+_METADATA = re.compile(r"(?i)title:[ \t].*+\n\w++:[ \t]")  # how a page of Pelican or MultiMarkdown starts
 # What TeX does not read as prose does: a comment, text, an escaped space, primes, dashes and dots.
 _IN_FORMULA = re.compile(r"%.*+|\\text\w*+\{[^{}]*+\}|\\[\s\\%]|['\"`‘’“”…—]|(?<=-)-|(?<=\.)\.")
 _EMAIL = re.compile(r"(?<![\w.+-])[A-Za-z0-9][A-Za-z0-9._+-]*+@[A-Za-z0-9-]++(?>\.[A-Za-z0-9-]++)++")
@@ -37,7 +40,7 @@ _PIECE = re.compile(
     """,
     re.VERBOSE,
 )
-_NOT_PLAIN = re.compile(r"[\\`*~\[\]<${]|\n[ \t]*:|&\S|(?<![^\W_])_|_(?![^\W_])")
+_NOT_PLAIN = re.compile(r"[\\`*~\[\]<${]|&\S|(?<![^\W_])_|_(?![^\W_])")
 _DANGLING = re.compile(r"(?<![\w\]])\[[^\[\]]++\]\[([^\[\]]++)\]")
 _MARKS = {"em": "*", "strong": "**", "s": "~", "link": "^"}
 _STAND_IN = "\ufffc "
@@ -67,12 +70,16 @@ class Inlines:
         self.footnotes: list[tuple[str, Range]] = []
         self.dangling: list[tuple[str, Range]] = []
 
+    def keeps_lines(self, content: str) -> bool:
+        return bool(self.breaks or _BY_LINES.match(content) or _METADATA.match(content))
+
     def words(self, content: str, places: Sequence[int]) -> Words:
         """Read some content, given the offset in the source of each of its characters."""
-        if type(places) is range and not _MARKUP.search(content) and not (self.breaks and "\n" in content):
+        has_breaks = "\n" in content and (self.keeps_lines(content) or _OWN_LINE.search(content))
+        if type(places) is range and not has_breaks and not _MARKUP.search(content):
             return self.prose.finish(*self.prose.scan(content, places.start))
         shown = _Shown(content, places, self)
-        if not (("\n" if self.breaks else "  \n") in content or _NOT_PLAIN.search(_PIECE.sub("-", content))):
+        if not (has_breaks or "  \n" in content or _NOT_PLAIN.search(_PIECE.sub("-", content))):
             shown.take_simple()
             return shown.words()
         parser = inline_parser()
@@ -92,6 +99,7 @@ class _Shown:
 
     def __init__(self, content: str, places: Sequence[int], inlines: Inlines) -> None:
         self._content, self._places, self._inlines = content, places, inlines
+        self._keeps_lines = inlines.keeps_lines(content)
         self._text: list[str] = []
         self._starts: list[int] = []
         self._ends: list[int] = []
@@ -114,7 +122,7 @@ class _Shown:
             self._add(token.content, *self._find(token.markup))
         elif kind in ("softbreak", "hardbreak"):
             start, end = self._at, self._find("\n")[1]
-            if kind == "hardbreak" or self._inlines.breaks or _OWN_LINE.match(self._content, end - 1):
+            if kind == "hardbreak" or self._keeps_lines or _OWN_LINE.match(self._content, end - 1):
                 self._atom(Atom("break", "\\"), start, end)
             else:
                 self._add(" ", start, end)

@@ -23,6 +23,11 @@ _ATTRIBUTES = re.compile(r'\{[^{}"`]{0,300}+"[^{}`]{0,300}+\}')  # Pandoc's, or 
 _ESCAPE = re.compile(r"\\([^\w\s]|_)")
 _OWN_ADDRESS = re.compile(r"\[(https?://[^\s\[\]()]++)\]\(\1\)")
 _DISPLAY = re.compile(r"\$\$[ \t]*+\n(?>[ \t]*+[^\s$].*+\n){1,200}+[ \t]*+\$\$[ \t]*+(?=\n)")
+# What opens a listing in Jekyll, Hugo, Hexo and Pandoc's raw TeX. Its name ends it too.
+_LISTING = re.compile(
+    r"(?:(?:\{%-?|\{\{[<%])[ \t]*+(highlight|codeblock|mermaid)\b.*\}|\\begin\{([Vv]erbatim|lstlisting|minted)\}.*+)"
+    r"[ \t]*+\n"
+)
 _BULLET = re.compile(r"[-*+] \w")
 _ADMONITION = re.compile(r"""(?:!!!|\?\?\?\+?)[ \t]++\w|===[!+]{0,2}[ \t]++["']""")
 
@@ -43,6 +48,7 @@ def block_parser(depth: int) -> MarkdownIt:
     parser = _parser(maxNesting=depth)
     parser.block.ruler.before("reference", "footnote_def", footnote_def, {"alt": ["paragraph", "reference"]})
     parser.block.ruler.before("fence", "display", _display, {"alt": ["paragraph", "reference", "blockquote"]})
+    parser.block.ruler.before("fence", "listing", _listing, {"alt": ["paragraph", "reference", "blockquote"]})
     parser.block.ruler.before("fence", "admonition", _admonition)
     parser.block.ruler.before("fence", "colons", _colons, {"alt": ["paragraph", "reference", "blockquote"]})
     parser.block.ruler.after("code", "plain", _plain)
@@ -73,6 +79,25 @@ def _display(state: StateBlock, line: int, end: int, silent: bool) -> bool:
         state.line = last + 1
         _push_text(state, "paragraph", match[0].rstrip(), [line, state.line])
         state.push("paragraph_close", "", -1)
+    return True
+
+
+def _listing(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """Read the lines between a site generator's tags for code as a fenced block. The tags are its `info`."""
+    opening = _LISTING.match(state.src, state.bMarks[line] + state.tShift[line])
+    if not opening or state.is_code_block(line):
+        return False
+    closing = re.compile(rf"(?:end|/ *|\\end\{{){opening[1] or opening[2]}\b")
+    if closing.search(opening[0]):
+        return False
+    if not silent:
+        last = next(
+            (n for n in range(line + 1, end) if closing.search(state.src, state.bMarks[n], state.eMarks[n])), end
+        )
+        state.line = min(last + 1, end)
+        token = state.push("fence", "", 0)
+        token.info = opening[0] + state.getLines(last, state.line, 0, False)
+        token.content, token.map = state.getLines(line + 1, last, state.sCount[line], True), [line, state.line]
     return True
 
 

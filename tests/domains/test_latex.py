@@ -222,3 +222,9 @@ def test_an_environment_that_the_file_defines_as_text_wraps_freely():
     original = _article("\\newtheorem{snippet}{Snippet} % not \\obeylines", SNIPPET)
     assert kit.compare(original, original.replace("stay\n  read", "stay read"), "a.tex").score == 1
     assert len(kit.compare(original, original.replace("\\newtheorem{snippet}{Snippet}", ""), "a.tex").changes) == 1
+
+
+@pytest.mark.parametrize(("words", "changes"), [("for $n = 2$", 0), ("\\emph{now}", 0), ("cp $A/$B $C", 1)])
+def test_an_unknown_environment_that_plainly_holds_latex_wraps_freely(words, changes):
+    original = _article("", SNIPPET.replace("if wet:", words))
+    assert len(kit.compare(original, original.replace("stay\n  read", "stay read"), "a.tex").changes) == changes

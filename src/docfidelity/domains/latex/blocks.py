@@ -380,8 +380,9 @@ class _Builder:
         start, end = node.extent()
         first, last = (bisect_left(self.other_rules, at) for at in (start, end))
         del self.other_rules[first:last]
-        if first < last or not (node.name is None or node.name in self.own_environments or doubts.is_usual(node.name)):
-            lines = (line.rstrip(" \t") for line in self.source.text[start:end].strip().split("\n"))
+        name, text = node.name, self.source.text[start:end].strip()
+        if first < last or (name and name not in self.own_environments and doubts.may_be_listing(name, text[1:])):
+            lines = (line.rstrip(" \t") for line in text.split("\n"))
             node.fields = {**node.fields, SPACING: "\n".join(lines)}
         node.derived = {SPACING: node.kind}
 

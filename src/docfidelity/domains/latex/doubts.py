@@ -37,6 +37,14 @@ _OTHER_RULES = re.compile(
     """,
     re.VERBOSE | re.MULTILINE,
 )
+_PLAINLY_LATEX = re.compile(
+    r"""
+      \\(?: begin | emph | text(?:bf|it|tt|sc) | label | (?:eq|[cC])?ref | cite[pt]? | footnote | frac ) [\[{]
+    | \\item\b
+    | (?<![\w$]) \$ [^\s$"'] (?:[^$"\n]{0,80} [^\s$"'/:=])? \$ (?![\w${(])  # a formula, not a shell's variables
+    """,
+    re.VERBOSE,
+)
 _COMMENT = re.compile(r"(?<![\\`])%")
 
 
@@ -44,8 +52,9 @@ def own_environments(text: str) -> set[str]:
     return set(_NEW_ENVIRONMENT.findall(text))
 
 
-def is_usual(environment: str) -> bool:
-    return _USUAL_ENVIRONMENT.fullmatch(environment) is not None
+def may_be_listing(environment: str, body: str) -> bool:
+    """Tell whether an environment is neither a well-known one nor plainly filled with LaTeX."""
+    return not (_USUAL_ENVIRONMENT.fullmatch(environment) or _PLAINLY_LATEX.search(body))
 
 
 def other_rules(text: str) -> list[int]:

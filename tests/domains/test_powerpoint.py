@@ -170,3 +170,15 @@ def test_an_animation_follows_its_shape():
 def test_a_message_names_the_slide_and_the_shape():
     (change,) = compare(DECK, respelt(DECK, "400 euros", "450 euros")).changes
     assert change.message.startswith("slide 1 'Cost', shape 'Content Placeholder 2', paragraph 2: sentence changed")
+
+
+def test_slides_with_nothing_but_a_title_are_known_again_when_those_are_numbered_anew():
+    def steps(first):
+        presentation = pptx.Presentation()
+        for n in range(3):
+            title = presentation.slides.add_slide(presentation.slide_layouts[5]).shapes.title
+            title.text, title.name = f"Step {first + n}", f"Title {n}"
+        presentation.save(out := io.BytesIO())
+        return out.getvalue()
+
+    assert [change.kind for change in compare(steps(1), steps(2)).changes] == ["modified"] * 3

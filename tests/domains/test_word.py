@@ -311,3 +311,11 @@ def test_a_message_names_the_heading_and_the_paragraph():
 def test_invariants(find, replace, rule):
     assert validate(LEASE) == ()
     assert [problem.rule for problem in validate(respelt(LEASE, find, replace))] == [rule]
+
+
+def test_a_letter_with_a_look_of_its_own_keeps_it_when_the_rest_of_its_word_changes():
+    def text(rest, closing):
+        return document(paragraph(run("H", "<w:b/>"), rest), paragraph(closing))
+
+    result = repaired(text("arbour dues", "Paid."), text("ull dues", "Owed."), allow="paragraph[#1]/sentence")
+    assert changes(text("ull dues", "Paid."), result) == []

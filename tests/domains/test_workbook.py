@@ -63,6 +63,9 @@ def setting(**cells):
         ("spreadsheetml.sheet.main", "spreadsheetml.template.main", "minor", 'property[name="content type"]/value'),
         ("</sst>", "<si><t>stowaway</t></si></sst>", "minor", "unused_strings[+1]"),
         ('ySplit="3"', 'ySplit="1"', "minor", f"{S}/view"),
+        ("<sheetView ", '<sheetView showRowColHeaders="0" ', "minor", f"{S}/view"),
+        ('<c r="D5"', '<c r="D15"', "critical", f"{S}/row[id=12]/price"),
+        ('<c r="D5"', '<c r="D5" t="number"', "critical", f"{S}/row[id=12]/price"),
         ('<c r="A8" s="1"', '<c r="A8"', "minor", f"{S}/note[#2]/formatting"),
         ("width:96pt", "width:200pt", "minor", f"{S}/comment[cell=B5]/box"),
         ("<x:Anchor>2, 15,", "<x:Anchor>3, 15,", "minor", f"{S}/comment[cell=B5]/box"),
@@ -360,3 +363,31 @@ def test_invariants(find, replace, rule):
 
 def test_a_part_that_no_reader_knows_is_compared():
     assert changes(BOOK, pack({**unpack(BOOK), "xl/ledger.xml": b"<a/>"})) == [("minor", "part[+1]")]
+
+
+def column(*values):
+    book = openpyxl.Workbook()
+    for value in values:
+        book.active.append([value])
+    book.save(out := io.BytesIO())
+    return out.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("original", "reply", "result"),
+    [
+        ((1, 1, 2, 3), (1, 2, 3, 3), (1, 2, 2, 3)),
+        ((1, 1, 2, 3), (1, 2, 2, 2), (1, 2, 2, 3)),
+        (("depth", 4), ("deep", 5), ("depth", 5)),
+    ],
+)
+def test_a_cell_that_comes_to_equal_its_neighbour_is_still_a_changed_cell(original, reply, result):
+    assert changes(column(*result), repaired(column(*original), column(*reply), allow="sheet/A2")) == []
+
+
+def test_rows_that_trade_places_have_moved():
+    assert [change.kind for change in compare(column(1, 2, 3), column(2, 1, 3)).changes] == ["moved"]
+
+
+def test_a_drawing_that_excel_would_discard_is_a_change():
+    assert len(changes(BOOK, respelt(BOOK, "<xdr:clientData/>", ""))) == 1

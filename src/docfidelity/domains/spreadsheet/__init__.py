@@ -88,6 +88,10 @@ def _align_text(old: Node, new: Node) -> tuple[Node, Node]:
     return _workbook().align_text(old, new)
 
 
+def _align_sheets(old: Node, new: Node) -> tuple[Node, Node]:
+    return _workbook().align_sheets(old, new)
+
+
 def _aligned(old: Node, new: Node) -> tuple[Node, Node]:
     if not (isinstance(old.meta, Plan) and isinstance(new.meta, Plan)):
         return old, new
@@ -210,7 +214,7 @@ DOMAIN = Format(
     sniff=_sniff,
     validate=_validate,
     align=_align,
-    align_pairs={"paragraph": _align_text},
+    align_pairs={"paragraph": _align_text, "sheet": _align_sheets},
     rebuild=_rebuild,
     binary=True,
 )

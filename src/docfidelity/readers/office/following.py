@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -46,13 +46,16 @@ def _is_even(hunk: tuple[int, int, int, int]) -> bool:
     return hunk[1] - hunk[0] == hunk[3] - hunk[2]
 
 
-def narrow_patches(old: str, new: str) -> list[Patch]:
-    """Like `patches`, but without the letters that a changed word kept at its ends, if that is most of it."""
+def narrow_patches(old: str, new: str, starts_run: Callable[[int], bool]) -> list[Patch]:
+    """Like `patches`, but without the letters that a changed word kept at its ends.
+
+    They have to be most of the word, or to have a run of their own in the new string.
+    """
     narrowed = []
     for start, end, new_start, new_end in patches(old, new):
         head, tail = common_ends(old[start:end], new[new_start:new_end])
         if 2 * (head + tail) < end - start:
-            head = tail = 0
+            head, tail = head * starts_run(new_start + head), tail * starts_run(new_end - tail)
         narrowed.append(Patch(start + head, end - tail, new_start + head, new_end - tail))
     return narrowed
 

@@ -60,7 +60,7 @@ _DEFAULTS = {
     "outlinePr": "+summaryBelow +summaryRight",
     "pageSetUpPr": "fitToPage +autoPageBreaks",
     "sheetFormatPr": "baseColWidth=8 defaultRowHeight=15 customHeight zeroHeight thickTop thickBottom",
-    "sheetView": "+showGridLines +showZeros showFormulas rightToLeft",
+    "sheetView": "+showGridLines +showRowColHeaders +showOutlineSymbols +showZeros showFormulas rightToLeft",
     "col": "outlineLevel collapsed",
     "sheetProtection": """sheet objects scenarios +formatCells +formatColumns +formatRows +insertColumns +insertRows
         +insertHyperlinks +deleteColumns +deleteRows selectLockedCells +sort +autoFilter +pivotTables

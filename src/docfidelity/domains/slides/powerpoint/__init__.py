@@ -2,9 +2,9 @@
 
 from docfidelity.domains.slides.powerpoint.presentation import (
     align_slides,
+    apart_from_title,
     is_presentation,
     read_presentation,
-    text_below_title,
     validate,
 )
 from docfidelity.domains.slides.powerpoint.repair import rebuild
@@ -13,11 +13,11 @@ from docfidelity.domains.slides.powerpoint.review import MINOR, grade, review
 __all__ = [
     "MINOR",
     "align_slides",
+    "apart_from_title",
     "grade",
     "is_presentation",
     "read_presentation",
     "rebuild",
     "review",
-    "text_below_title",
     "validate",
 ]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from functools import cache
 
 from docfidelity.core import FREE, VALUE, Breach, Node, Severity, Source, squeeze
@@ -138,10 +138,14 @@ def _comments(reading: Reading, slide: Part) -> Iterator[Node]:
             yield office.definition(reading, "comment", origin, **fields).replace(weight=0.1, severity=Severity.MINOR)
 
 
-def text_below_title(slide: Node) -> tuple[str, ...] | None:
-    """Return a slide's paragraphs, by which it is known again when titles such as `Step 2` are numbered anew."""
+def apart_from_title(slide: Node) -> Hashable:
+    """Return what a slide is known by when titles such as `Step 2` are numbered anew: its paragraphs, else its id."""
+    if not (own := office.origin_of(slide)):
+        return None
     below = (office.origin_of(one) for child in slide.children if child.kind != "heading" for one in child.walk())
-    return tuple(origin.text.string for origin in below if origin and origin.text and origin.text.string) or None
+    paragraphs = tuple(origin.text.string for origin in below if origin and origin.text and origin.text.string)
+    # Some programs number the slides anew as they save, so the shapes have to agree too.
+    return paragraphs or (own.entry.get("id"), *shape_names(own.part).items())
 
 
 def align_slides(old: Node, new: Node) -> tuple[Node, Node]:

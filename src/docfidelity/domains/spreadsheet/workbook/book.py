@@ -21,7 +21,7 @@ from docfidelity.readers import office
 from docfidelity.readers.office import Division, Element, Markup, Origin, Package
 from docfidelity.readers.tables import Row
 
-_VIEW = "sheetViews/sheetView"
+_VIEW = "pane @showGridLines @showRowColHeaders @showOutlineSymbols @showZeros @showFormulas @rightToLeft"
 _WORKBOOK = Division(
     "settings",
     "sheets definedNames extLst/+workbookPr extLst/+extCalcPr",
@@ -39,7 +39,7 @@ _SHEET = Division(
     controls="controls oleObjects AlternateContent",
     page_setup="printOptions pageMargins pageSetup rowBreaks colBreaks sheetPr/pageSetUpPr "
     "headerFooter/@differentFirst headerFooter/@differentOddEven",
-    view=f"{_VIEW}/pane {_VIEW}/@showGridLines {_VIEW}/@showZeros {_VIEW}/@showFormulas {_VIEW}/@rightToLeft",
+    view=" ".join(f"sheetViews/sheetView/{setting}" for setting in _VIEW.split()),
 )
 _NAME = Division("format", "@name @localSheetId", formula=".")
 _STYLES = Division(

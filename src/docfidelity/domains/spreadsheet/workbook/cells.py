@@ -9,6 +9,7 @@ import sys
 from collections.abc import Iterator
 from decimal import Decimal
 from functools import lru_cache
+from string import ascii_letters
 from typing import TYPE_CHECKING, Any
 
 import attrs
@@ -173,7 +174,7 @@ class Cells:
             self.hidden_rows.append(number)
         if look := self._row_look(row):
             looks[ROW] = look
-        look_at = self._book.styles.look
+        look_at, digits = self._book.styles.look, str(number)
         for column, cell in numbered_cells(row):
             style = int(cell.get("s", 0))
             value, runs = self._cell(cell, (number, column), style) if len(cell) else ("", None)
@@ -181,6 +182,9 @@ class Cells:
             if runs or cell.get("cm") or cell.get("vm"):
                 extras = {RICH_TEXT: runs, "dynamic array": cell.get("cm") and "yes", "value data": cell.get("vm")}
                 look = Markup([*(look.entries if look else ()), *(pair for pair in extras.items() if pair[1])])
+            if value != "" and (address := cell.get("r")) and address.lstrip(ascii_letters) != digits:
+                # Some programs go by the row, others by the address, and Excel refuses the file.
+                value = _Error(f"{show(value)} at {address}")
             if look:
                 looks[column] = look
                 if style >= len(self._book.styles.formats):
@@ -208,7 +212,7 @@ class Cells:
         for child in cell:
             name = name_of(child)
             if name == "v":
-                text = child.text
+                text = "".join(child.itertext()).strip() if len(child) else child.text
             elif name == "f":
                 formula = child
             elif name == "is":
@@ -239,6 +243,8 @@ class Cells:
             return text
         if kind in ("b", "e"):
             return _Error(text) if kind == "e" else is_on(text)
+        if kind not in ("n", "d", "s"):
+            return _Error(f"{text} of the unknown type {kind!r}")
         code, unit = self._book.styles.kind(style)
         if kind != "d" and not code:
             figure = _number(text.strip())

@@ -169,6 +169,8 @@ class Features:
             for element in held:
                 node = drawing.shape(element)
                 place = {} if element is anchor else ANCHOR.read(book, part, anchor)
+                if element is not anchor and anchor.find("{*}clientData") is None:
+                    place["without_client_data"] = True  # Excel then discards the whole drawing
                 yield node.replace(
                     kind="attachment" if node.kind == "picture" else node.kind,
                     fields={**node.fields, **place},

@@ -61,7 +61,12 @@ class Rewording:
         target = self.new.string if whole and self._splices else self._target()
         from_edit = patches(self.new.string, target)
         pieces = [piece for piece in self.new.pieces for _ in piece.text]
-        for patch in reversed(narrow_patches(self.old.string, target)):
+
+        def starts_run(position: int) -> bool:
+            at = traced_back(position, from_edit)[0]
+            return 0 < at < len(pieces) and pieces[at - 1].run is not pieces[at].run
+
+        for patch in reversed(narrow_patches(self.old.string, target, starts_run)):
             at = traced_back(patch.new_start, from_edit)[0]
             string = target[patch.new_start : patch.new_end]
             characters = passage.written_like(patch, string, pieces[at] if at < len(pieces) else None)

@@ -1,4 +1,6 @@
 import json
+import random
+import re
 from decimal import Decimal
 
 import pytest
@@ -54,3 +56,31 @@ def test_lines_stand_alone(packed):
     root = read_json_lines(Source('{"a":\n{"a": "\u2028"}\n'), packed=packed)
     assert [node.kind for node in root.children] == ["invalid", "object"]
     assert root.children[1].children[0].span == (7, 15)
+
+
+VALUES = [
+    *("0", "-0", "7", "-7", "1.0", "4.50", "0.5", "-0.5", "0.0", "0.0001", "0.00001", "1e2", "1e999"),
+    *("1234567.12345678", "12345678.123456789", "123456789012345678", "1234567890123456789012"),
+    *("true", "false", "null", '""', '"7"', '"a: %s, é"', '"\\u00e9"', '"\\""', "[]", "[1]", '{"x": 1}'),
+]
+
+
+@pytest.mark.parametrize(
+    "record", ['{"z%": @, "id": @, "a": {"name": @, "e": []}}', '{ "name" :@,"id":@ }', "[@, [@]]", "[@]", "[[]]"]
+)
+def test_a_long_run_of_like_records_is_read_as_each_is_alone(record):
+    rng = random.Random(record)
+    records = [re.sub("@", lambda _: rng.choice(VALUES), record) for _ in range(1500)]
+    text = "[" + ",\n".join(records) + "]"
+
+    def facts(node):
+        return node.kind, node.content, node.total, node.key, node.ordered, node.get("id"), to_python(node)
+
+    for written, node in zip(records, read_json(Source(text), packed=True).children, strict=True):
+        assert text[slice(*node.span)] == written
+        assert facts(node) == facts(read_json(Source(f"[{written}]"), packed=True).children[0])
+
+
+def test_a_long_run_of_like_records_keeps_repeated_keys():
+    text = "[" + ",".join(['{"a": 1, "a": 2}'] * 300) + "]"
+    assert len(list(repeated_keys(read_json(Source(text), packed=True)))) == 300

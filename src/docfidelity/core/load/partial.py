@@ -10,7 +10,7 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from itertools import islice, repeat
+from itertools import repeat
 from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
@@ -37,6 +37,8 @@ class _Plan(NamedTuple):
     shift: int
     """How far the node's start has moved."""
     children: Sequence[Node]
+    starts: list[int]
+    """Where each of the children starts."""
     blanks: list[Stretch]
     """All blanks in the node, at any depth and in order."""
     witnesses: list[tuple[Node, int]]
@@ -108,6 +110,13 @@ def _start(node: Node) -> int:
     return node.span[0]
 
 
+def _starts(children: Sequence[Node]) -> list[int]:
+    try:
+        return list(map(itemgetter(0), map(attrgetter("span"), children)))
+    except TypeError:  # a child has no span
+        raise _Doubt from None
+
+
 def _end(node: Node) -> int:
     return node.span[1] if node.span else 0
 
@@ -134,15 +143,16 @@ class _Planner:
         return self._equal[index].shift if index >= 0 and first_child <= self._equal[index].end else None
 
     def _planned(self, node: Node, shift: int, children: Sequence[Node]) -> _Plan | None:
-        plan = _Plan(node, shift, children, [], [], [])
+        starts = _starts(children)
+        plan = _Plan(node, shift, children, starts, [], [], [])
         kept: list[Node] = []
         done = 0
-        first = bisect_right(self._sound, _start(children[0]), key=itemgetter(1))
+        first = bisect_right(self._sound, starts[0], key=itemgetter(1))
         last = bisect_left(self._sound, _end(node), key=itemgetter(0))
         for stretch in self._sound[first:last]:
-            if run := self._run(children, stretch):
+            if run := self._run(children, starts, stretch):
                 before, start, stop = run
-                plan.blanks.append(Stretch(_start(children[start]), _start(children[stop]), stretch.shift))
+                plan.blanks.append(Stretch(starts[start], starts[stop], stretch.shift))
                 plan.witnesses.extend([(children[before], stretch.shift), (children[stop], stretch.shift)])
                 kept += children[done:start]
                 done = stop
@@ -152,42 +162,48 @@ class _Planner:
         return plan if plan.blanks else None
 
     def _inner(self, node: Node) -> _Plan | None:
-        if _end(node) - _start(node) < LEAST_SAVING or type(node) is Packed or not node.children:
+        if type(node) is Packed or _end(node) - _start(node) < LEAST_SAVING or not node.children:
             return None
         shift = self._shift(_start(node), _start(node.children[0]))
         return None if shift is None or not self._seams.within(node) else self._planned(node, shift, node.children)
 
-    def _run(self, children: Sequence[Node], stretch: Stretch) -> tuple[int, int, int] | None:
+    def _run(self, children: Sequence[Node], starts: list[int], stretch: Stretch) -> tuple[int, int, int] | None:
         """Return the positions of the witness before a blank, of its first child, and of the witness after it."""
-        low = bisect_left(children, stretch.start, key=_start)
-        high = bisect_left(children, stretch.end, low, key=_start)
+        low = bisect_left(starts, stretch.start)
+        high = bisect_left(starts, stretch.end, low)
         # An edit that borders on a record may belong to it, as a line that is added to a function does.
         opens_file = stretch.start == 0 == stretch.shift
         closes_file = stretch.end == len(self._text) == self._new_length - stretch.shift
         is_clear = opens_file or (low > 0 and _end(children[low - 1]) > stretch.start)
         skipped_first = self._seams.margin - is_clear
         skipped_last = self._seams.margin - closes_file
-        first = list(islice(self._seams_among(children, range(low, high)), skipped_first, skipped_first + 2))
-        last = next(islice(self._seams_among(children, range(high - 1, low, -1)), skipped_last, None), 0)
-        if len(first) < 2 or last <= first[1] or _start(children[last]) - _start(children[first[1]]) < SHORTEST_BLANK:
+        first = self._first_seams(children, range(low, high), skipped_first + 2)[skipped_first:]
+        last = self._first_seams(children, range(high - 1, low, -1), skipped_last + 1)[skipped_last:]
+        if len(first) < 2 or not last or last[0] <= first[1] or starts[last[0]] - starts[first[1]] < SHORTEST_BLANK:
             return None
-        return first[0], first[1], last
+        return first[0], first[1], last[0]
 
-    def _seams_among(self, children: Sequence[Node], positions: range) -> Iterator[int]:
-        return (n for n in positions if self._seams.at(children[n], self._text))
+    def _first_seams(self, children: Sequence[Node], positions: range, most: int) -> list[int]:
+        seams = []
+        for n in positions:
+            if self._seams.at(children[n], self._text):
+                seams.append(n)
+                if len(seams) == most:
+                    break
+        return seams
 
 
 def _blanked(plan: _Plan) -> Iterator[tuple[Stretch, Sequence[Node]]]:
     """Yield each blank in a node with the children that start in it. Comments may be children of any level."""
     for blank in plan.blanks:
-        low = bisect_left(plan.children, blank.start, key=_start)
-        yield blank, plan.children[low : bisect_left(plan.children, blank.end, low, key=_start)]
+        low = bisect_left(plan.starts, blank.start)
+        yield blank, plan.children[low : bisect_left(plan.starts, blank.end, low)]
 
 
-def _counterpart(children: Sequence[Node], node: Node, shift: int) -> Node:
+def _counterpart(children: Sequence[Node], starts: list[int], start: int) -> Node:
     """Return the edit's child that starts where one of the original's now does."""
-    index = bisect_left(children, _start(node) + shift, key=_start)
-    if index == len(children) or _start(children[index]) != _start(node) + shift:
+    index = bisect_left(starts, start)
+    if index == len(starts) or starts[index] != start:
         raise _Doubt
     return children[index]
 
@@ -207,12 +223,13 @@ class _FullRead:
             return dict(self._paired(self._plan, self._read(self._source)))
 
     def _paired(self, plan: _Plan, node: Node) -> Iterator[tuple[Node, Node]]:
+        starts = _starts(node.children)
         for blank, origins in _blanked(plan):
-            first = bisect_left(node.children, blank.start + blank.shift, key=_start)
+            first = bisect_left(starts, blank.start + blank.shift)
             for origin, twin in zip(origins, node.children[first : first + len(origins)], strict=True):
                 yield from zip(origin.walk(), twin.walk(), strict=True)
         for inner in plan.inner:
-            yield from self._paired(inner, _counterpart(node.children, inner.node, inner.shift))
+            yield from self._paired(inner, _counterpart(node.children, starts, _start(inner.node) + inner.shift))
 
 
 class _Splicer:
@@ -226,19 +243,19 @@ class _Splicer:
     def fill(self, node: Node, plan: _Plan) -> None:
         if type(node) is not Node or _shape(node) != _shape(plan.node) or not self._seams.within(node):
             raise _Doubt
-        read = node.children
+        read, starts = node.children, _starts(node.children)
         for inner in plan.inner:
-            self.fill(_counterpart(read, inner.node, inner.shift), inner)
+            self.fill(_counterpart(read, starts, _start(inner.node) + inner.shift), inner)
         for witness, shift in plan.witnesses:
-            twin = _counterpart(read, witness, shift)
+            twin = _counterpart(read, starts, _start(witness) + shift)
             is_same = self._interner.id(twin) == self._interner.id(witness) and _shape(twin) == _shape(witness)
             if not is_same or _end(twin) != _end(witness) + shift:
                 raise _Doubt
         children: list[Node] = []
         done = 0
         for (start, end, shift), origins in _blanked(plan):
-            stop = bisect_left(read, start + shift, done, key=_start)
-            if stop < len(read) and _start(read[stop]) < end + shift:
+            stop = bisect_left(starts, start + shift, done)
+            if stop < len(read) and starts[stop] < end + shift:
                 raise _Doubt
             children += read[done:stop]
             children += map(Reused, origins, repeat(Reuse(shift, self._full_read)))

@@ -198,7 +198,7 @@ def _component(block: _Open, end: int, text: str) -> Node:
     }
     unpack = partial(_children, rest, block.children, derived, kind, text)
     if kind == "calendar" or any(not isinstance(child, Packed) or child.weight for child in block.children):
-        return Node(kind, children=unpack(), **about)  # type: ignore[arg-type]
+        return Node(kind, children=unpack(), **about)
     held: list[Value] = [entry[0] for entry in rest]
     held += [(c.kind, frozenset(c.fields.items()), c.content) for c in block.children if isinstance(c, Packed)]
     content = frozenset(held)

@@ -7,23 +7,32 @@ it only decodes strings and the bulk that `packed` leaves unbuilt.
 from __future__ import annotations
 
 import json
-import math
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from decimal import Decimal
 from functools import partial
-from typing import Any, NamedTuple
+from types import MethodType
+from typing import NamedTuple
 
 from docfidelity.core import Node, Packed, Range, Source, Value, invalid, number
 from docfidelity.core.errors import LimitExceeded, UnreadableDocument
 from docfidelity.readers.data.comments import with_comments
-from docfidelity.readers.data.tree import ARRAY, ID_NAMES, ITEM, OBJECT, Constant, as_item, container, scalar, stream
+from docfidelity.readers.data.packing import Mould, Unpackable, colons_in, decoded, id_name, is_deeper
+from docfidelity.readers.data.tree import ARRAY, ITEM, OBJECT, Constant, as_item, container, scalar, stream
 
 _SPACE = re.compile(r"[ \t\n]*+").match
 _KEY = re.compile(r'"([^"\\\x00-\x1f]*+)"[ \t\n]*+:[ \t\n]*+(?!/)').match
 _COMMA = re.compile(r"[ \t\n]*+,[ \t\n]*+(?![/\]}])").match
 _NEXT_CONTAINER = re.compile(r"[ \t\n]*+,[ \t\n]*+(?=[{\[])").match
-_NOTHING = re.compile("(?!)").match
+_PLAIN_MEMBER = re.compile(
+    r"""
+    "([^"\\\x00-\x1f]*+)" [ \t\n]*+ : [ \t\n]*+
+    ( "([^"\\\x00-\x1f]*+)" | true | false | null | -?+(?:0|[1-9][0-9]*+)(?:\.[0-9]++)?+ )
+    [ \t\n]*+ (?: ,[ \t\n]*+(?=") | (\}) )
+    """,
+    re.VERBOSE,
+).match
+_TWO_LINES = re.compile(r"[ \t\n\x1e]*+([{\[].*+)\n[ \t\n\x1e]*+[{\[]").match
 _ATOM = re.compile(r"(-?(?:0|[1-9][0-9]*+)(?:\.[0-9]++)?(?:[eE][+-]?[0-9]++)?)|true|false|null|NaN|-?Infinity").match
 _COMMENT = re.compile(r"//(.*)|/\*((?s:.*?))\*/").match
 _FOUND = re.compile(r"\w{1,20}|.").match
@@ -32,8 +41,10 @@ _STRING_FAULTS = {"Unterm": "a string is never closed", "Invalid c": "a line bre
 # A long member near the root may hold the whole file, which differs anyway, so it is not packed. Members pair by name,
 # so it does no harm if one is packed on one side only.
 _TOP_LEVELS, _LONGEST_MEMBER = 2, 4000
+_BEFORE_MOULD = 200  # records; making a mould costs about as much as reading so many does
+_MOST_IN_MOULD, _LONGEST_SAMPLE = 50, 4000  # values and characters; larger records are seldom alike
+_skim = json.JSONDecoder(parse_float=str, parse_int=str).scan_once  # type: ignore[attr-defined]
 _decode_string = json.JSONDecoder().raw_decode
-_Finder = Callable[[str, int], re.Match[str] | None]
 
 
 class Reading(NamedTuple):
@@ -62,11 +73,10 @@ def read_json_lines(source: Source, *, lenient: bool = True, packed: bool = Fals
 
 def is_json_lines(source: Source) -> bool:
     """Whether the first line is a whole object or array, and another value follows it."""
-    first, _, rest = source.text.lstrip(" \t\n\x1e").partition("\n")
-    if not (first.startswith(("{", "[")) and rest.lstrip(" \t\n\x1e").startswith(("{", "["))):
+    if not (match := _TWO_LINES(source.text)):
         return False
     try:
-        json.loads(first, parse_int=str)
+        json.loads(match[1], parse_int=str)
     except (ValueError, RecursionError):
         return False
     return True
@@ -80,57 +90,14 @@ def as_strict_as(old: Reading | None, new: Reading | None) -> Node | None:
     return None
 
 
-class _Unpackable(Exception):
-    """The file holds something that only the full scan can keep or explain."""
-
-
 def _read(source: Source, read: Callable[[_Scanner], Node], lenient: bool, packed: bool) -> Node:
     scanner = _Scanner(source, lenient, packed)
     try:
         root = read(scanner)
-    except _Unpackable:
+    except Unpackable:
         return _read(source, read, lenient, packed=False)
     root.meta = Reading(packed, scanner.extension)
     return with_comments(root, source, scanner.comments)
-
-
-def _real(text: str) -> object:
-    """Return one encodable stand-in for all spellings of a number. A float stands for its shortest digits."""
-    if len(text) < 16 and "e" not in text and "E" not in text:
-        value = float(text)
-        return int(value) if value.is_integer() else value
-    if not (value := float(text)).is_integer() and repr(value) == text:
-        return value
-    if isinstance(exact := number(text), str):
-        raise _Unpackable
-    sign, digits, _ = exact.as_tuple()
-    significant = "".join(map(str, digits)).rstrip("0")
-    if not significant or len(significant) - 1 <= exact.adjusted() < 400:
-        return int(exact)
-    if Decimal(repr(value)) == exact:
-        return value
-    # No document can spell this, since NaN is never packed.
-    return {f"{'-' * sign}{significant}e{exact.adjusted()}": math.nan}
-
-
-def _refuse(_: str) -> None:
-    raise _Unpackable
-
-
-def _encoder() -> Callable[[Any, int], Iterable[str]]:
-    """Return what writes data with sorted keys, and with a line end for each comma, so that leaves can be counted."""
-    plain = json.JSONEncoder(sort_keys=True, separators=("\n", ":"), check_circular=False, ensure_ascii=False)
-    try:
-        # `JSONEncoder.encode` builds this anew on each call, which takes as long as encoding a record does.
-        make = json.encoder.c_make_encoder  # type: ignore[attr-defined]
-        return make(None, None, json.encoder.encode_basestring, None, ":", "\n", True, False, True)  # type: ignore[no-any-return]
-    except (AttributeError, TypeError):
-        return lambda data, _: plain.iterencode(data)
-
-
-_scan = json.JSONDecoder(parse_float=_real, parse_constant=_refuse).scan_once  # type: ignore[attr-defined]
-_skim = json.JSONDecoder(parse_float=str, parse_int=str).scan_once  # type: ignore[attr-defined]
-_encode = _encoder()
 
 
 class _Scanner:
@@ -140,7 +107,9 @@ class _Scanner:
         self.several = False
         self.comments: list[tuple[str, Range]] = []
         self.extension: tuple[str, Range] | None = None
-        self._colons = [colon for colon in (":", "\\u003a", "\\u003A") if packed and colon in self.text]
+        # The search for one character is many times faster.
+        has_escapes = packed and "\\" in self.text
+        self._colons = [":", *(colon for colon in ("\\u003a", "\\u003A") if has_escapes and colon in self.text)]
 
     def document(self) -> Node:
         start = self._skip(0)
@@ -169,7 +138,7 @@ class _Scanner:
                 if self.packed:
                     node, end = self._item(start, 1)
                     if end > line.end or self.text[end : line.end].strip(" \t"):
-                        raise _Unpackable
+                        raise Unpackable
                     yield node
                 elif value := _LineScanner(self, line.text, line.start).read(start - line.start):
                     yield value
@@ -177,11 +146,11 @@ class _Scanner:
                 raise
             except UnreadableDocument as error:
                 if self.packed:
-                    raise _Unpackable from None
+                    raise Unpackable from None
                 yield invalid(error.reason, line.span)
 
     def _item(self, at: int, depth: int) -> tuple[Node, int]:
-        if self.packed and self.text[at : at + 1] in "{[" and (packed := self._pack(at, ITEM, at, depth, True)):
+        if self.packed and self.text[at : at + 1] in "{[" and (packed := self._pack_alone(at, ITEM, at, depth)):
             return packed
         node, end = self._value(at, ITEM, at, depth)
         return as_item(node), end
@@ -211,17 +180,25 @@ class _Scanner:
         self.source.check_depth(depth + 1, opening)
         closer, read = ("}", self._member) if text[opening] == "{" else ("]", self._item)
         children: list[Node] = []
-        at = self._skip(opening + 1)
+        at = opening + 1 if text.startswith('"', opening + 1) else self._skip(opening + 1)
         if text.startswith(closer, at):
             return children, at + 1
         while True:
-            end = at
-            if closer == "]" and self.packed and text.startswith(("{", "["), at):
-                end = self._pack_run(children, at, ITEM, at, depth + 1, True, _NEXT_CONTAINER)
-            if end == at:
-                child, end = read(at, depth + 1)
+            # Most members are plain, and one pattern reads such a one with its comma or the closing brace.
+            while closer == "}" and (match := _PLAIN_MEMBER(text, at)):
+                name, written, string, brace = match.groups()
+                value = string if string is not None else _WORDS[written] if written in _WORDS else Decimal(written)
+                value_start, end = match.span(2)
+                children.append(scalar(value, name, (at, end), value_start))
+                at = match.end()
+                if brace:
+                    return children, at
+            if closer == "]" and self.packed and text.startswith(("{", "["), at) and (run := self._run(at, depth + 1)):
+                children += run
+                at = run[-1].extent()[1]
+            else:
+                child, at = read(at, depth + 1)
                 children.append(child)
-            at = end
             if match := _COMMA(text, at):
                 at = match.end()
                 continue
@@ -247,54 +224,81 @@ class _Scanner:
         else:
             raise self._expected("a key in double quotes", start)
         packs = self.packed and text.startswith("{", at) and (depth > _TOP_LEVELS or _is_short(text, at))
-        return (packs and self._pack(at, name, start, depth, False)) or self._value(at, name, start, depth)
+        packed = packs and self._pack_alone(at, name, start, depth, is_item=False)
+        return packed or self._value(at, name, start, depth)
 
-    def _pack(self, at: int, name: str, start: int, depth: int, is_item: bool) -> tuple[Node, int] | None:
-        packed: list[Node] = []
-        end = self._pack_run(packed, at, name, start, depth, is_item, _NOTHING)
-        return (packed[0], end) if packed else None
+    def _pack_alone(
+        self, at: int, name: str, start: int, depth: int, *, is_item: bool = True
+    ) -> tuple[Node, int] | None:
+        if node := self._pack(at, depth, is_item):
+            end = node.extent()[1]
+            self._check_keys(str(node.content), at, end)
+            node.name, node.span = name, (start, end)
+            return node, end
+        return None
 
-    def _pack_run(
-        self, nodes: list[Node], at: int, name: str, start: int, depth: int, is_item: bool, more: _Finder
-    ) -> int:
-        """Pack containers into `nodes` for as long as `more` finds a next one, and return where the last one ends.
+    def _pack(self, at: int, depth: int, is_item: bool) -> Packed | None:
+        """Return the container at an offset, unless it is empty or nests too deeply."""
+        data, content, end = decoded(self.text, at)
+        room = self.source.limits.max_depth - depth
+        if not data or (len(content) > 2 * room and is_deeper(data, room, content)):
+            return None
+        is_array = type(data) is list
+        node = Packed(ARRAY if is_array else OBJECT, content, content.count("\n") + 1, partial(self._unpack, depth, at))
+        node.span, node.name, node.weight, node.ordered = (at, end), ITEM, 0, is_array
+        if is_item:
+            node.key = (key := id_name(data)) or ()
+            if key and type(value := data[key]) in (str, int):
+                node.known = {key: value if type(value) is str else Decimal(value)}
+        return node
+
+    def _run(self, at: int, depth: int) -> list[Packed]:
+        """Return the items of an array from an offset on, for as long as they can be packed."""
+        run: list[Packed] = []
+        first, mould = at, None
+        until_mould = patience = _BEFORE_MOULD
+        while node := self._pack(at, depth, True):
+            run.append(node)
+            start, end = node.extent()
+            until_mould -= 1
+            if until_mould <= 0 and node.total <= _MOST_IN_MOULD and end - start <= _LONGEST_SAMPLE:
+                mould = Mould(self.text[start:end])
+                until_mould = patience = 4 * patience  # for the case that few records are like this one
+            if mould and mould.order:
+                end = self._add_fitting(run, end, depth, mould)
+            if not (match := _NEXT_CONTAINER(self.text, end)):
+                break
+            at = match.end()
+        if run:
+            self._check_keys("".join([str(node.content) for node in run]), first, run[-1].extent()[1])
+        return run
+
+    def _add_fitting(self, run: list[Packed], end: int, depth: int, mould: Mould) -> int:
+        """Add the items after `end` for as long as they fit a mould, and return where the last one ends.
 
         Large files spend their time in this loop, so it calls as little Python as it can.
         """
-        text, first, end, colons = self.text, at, at, 0
-        room = self.source.limits.max_depth - depth
-        unpack, join = self._unpack, "".join
-        while True:
-            try:
-                data, stop = _scan(text, at)
-                content = join(_encode(data, 0))
-            except (ValueError, StopIteration, RecursionError):
-                raise _Unpackable from None
-            if not data or (len(content) > 2 * room and _deeper(data, room, content)):
-                break
-            end = stop
-            colons += content.count(":") - (content.count('":NaN}') if "NaN" in content else 0)
-            is_array = type(data) is list
-            node = Packed(ARRAY if is_array else OBJECT, content, content.count("\n") + 1, partial(unpack, at, depth))
-            node.span, node.name, node.weight, node.ordered = (start, end), name, 0, is_array
-            nodes.append(node)
-            if is_item:
-                node.key = ()
-                for key in () if is_array else ID_NAMES:
-                    if key in data and (kind := type(value := data[key])) is not dict and kind is not list:
-                        node.key = key
-                        if kind is str or kind is int:
-                            node.known = {key: value if kind is str else Decimal(value)}
-                        break
-            if not (match := more(text, end)):
-                break
-            start = at = match.end()
-        # Each repeated key that the standard reader dropped takes a colon with it.
-        if colons != sum(text.count(colon, first, end) for colon in self._colons):
-            raise _Unpackable
+        text, fits, template, order = self.text, mould.match, mould.template, mould.order
+        kind, total, key = ARRAY if mould.is_array else OBJECT, template.count("\n") + 1, mould.id_name or ()
+        unpack = partial(self._unpack, depth)
+        while match := fits(text, end):
+            start, end = span = match.span(1)
+            node = Packed(kind, template % match.group(*order), total, MethodType(unpack, start))
+            node.span, node.name, node.weight, node.ordered, node.key = span, ITEM, 0, mould.is_array, key
+            if key and (written := match[mould.id_group]) not in _WORDS:
+                node.known = {key: written[1:-1] if written[0] == '"' else Decimal(written)}
+            run.append(node)
         return end
 
-    def _unpack(self, at: int, depth: int) -> list[Node]:
+    def _check_keys(self, content: str, start: int, end: int) -> None:
+        """Give up packing if the standard reader has dropped a repeated key."""
+        written = 0
+        for colon in self._colons:
+            written += self.text.count(colon, start, end)
+        if written != colons_in(content):
+            raise Unpackable
+
+    def _unpack(self, depth: int, at: int) -> list[Node]:
         return self._children(at, depth)[0]
 
     def _string(self, at: int) -> tuple[str, int]:
@@ -361,16 +365,4 @@ def _is_short(text: str, at: int) -> bool:
         _skim(text[at : at + _LONGEST_MEMBER], 0)
     except (ValueError, StopIteration, RecursionError):
         return False
-    return True
-
-
-def _deeper(data: Any, room: int, content: str) -> bool:
-    """Whether data nests more than `room` levels."""
-    if content.count("[") + content.count("{") <= room:
-        return False
-    level = [data]
-    for _ in range(room):
-        below = (item for held in level for item in (held.values() if type(held) is dict else held))
-        if not (level := [item for item in below if type(item) in (dict, list)]):
-            return False
     return True

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from docfidelity.core import VALUE, Excerpt, Node, newly_read
+from docfidelity.core import VALUE, Excerpt, Node, Packed, newly_read
 from docfidelity.core.model.tree import COMMENT
 from docfidelity.readers.data.tree import OBJECT
 
@@ -25,6 +25,8 @@ def is_self_contained(yaml: str) -> bool:
 
 def is_seam(node: Node, text: str) -> bool:
     """For `Seams.at`. A block scalar at the end of a record would take the blank after it for its own."""
+    if type(node) is Packed:
+        return True
     last = node
     while not last.is_closed and last.children:
         last = last.children[-1]

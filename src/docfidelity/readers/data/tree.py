@@ -139,15 +139,13 @@ def unpacked(node: Node) -> Node:
 
 def repeated_keys(root: Node) -> Iterator[Breach]:
     """Yield a breach for each key that occurs again in one object. Packed data has none."""
-    stack = [root]
+    stack = [] if type(root) is Packed else [root]
     while stack:
         node = stack.pop()
-        if type(node) is Packed:
-            continue
         seen, children = set(), newly_read(node.children)
         for child in children:
-            if child.lane == ("key", child.name):
+            if child.lane and child.lane == ("key", child.name):
                 if (key := (child.name, child.fields.get("key_type"))) in seen:
                     yield Breach("unique-keys", f"the key {child.name!r} occurs twice in one object", child)
                 seen.add(key)
-        stack.extend(child for child in reversed(children) if child.kind != SCALAR)
+        stack += [child for child in reversed(children) if type(child) is not Packed and child.kind != SCALAR]

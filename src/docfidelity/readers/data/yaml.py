@@ -128,6 +128,9 @@ def _tab_scanner() -> Any:
 
 def fold_aliases(differences: list[Difference]) -> list[Difference]:
     """Tell a change of an anchor once, and likewise all that one changed alias brings with it."""
+    in_aliases = list(filter(_alias_site, differences))
+    if not in_aliases:
+        return differences
     anchors = {(one.kind, one.field, one.old.node, one.new.node): one for one in differences if not _alias_site(one)}
 
     def anchor_of(echo: Difference) -> Difference | None:
@@ -135,14 +138,16 @@ def fold_aliases(differences: list[Difference]) -> list[Difference]:
             (echo.kind, echo.field, _origin(echo.old.node, echo.field), _origin(echo.new.node, echo.field))
         )
 
-    tell_with_cause(list(filter(_alias_site, differences)), anchor_of)
+    tell_with_cause(in_aliases, anchor_of)
     return tell_as_one(differences, _alias_site)
 
 
 def _alias_site(difference: Difference) -> Hashable:
     """Return the side and the place of the alias that a difference lies in, if any."""
-    nodes = (side.node for side in (difference.old, difference.new))
-    return next(((difference.old.node is None, node.span) for node in nodes if node and node.find_note(_Echo)), None)
+    for node in difference.old.node, difference.new.node:
+        if node and node.find_note(_Echo):
+            return difference.old.node is None, node.span
+    return None
 
 
 def written_at(node: Node) -> Range:

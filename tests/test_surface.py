@@ -19,7 +19,7 @@ PUBLIC = {
         LimitExceeded UnreadableDocument Side Place common common_ends hunks long_hunks pair_up
         grouped standing tell_as_one tell_with_cause tell_within likely_pairs charset encode
         pair_positions span_over tell_with_field
-        Excerpt Seams as_original near_changes newly_read starts_line walk_content""",
+        Excerpt Seams as_original near_changes newly_read read_once remembered starts_line walk_content""",
     "docfidelity.guard": """Allow AsyncEditor EditRequest EditResult Editor Expect Guard History Outcome Repair Snapshot
         Verdict Convert Regroup Replace Requirement Shortfall Sorted Unique policy_schema""",
     "docfidelity.relay": """AgentEditor EditPair EditorFailure Environment FaithfulSimulation FaultySimulation

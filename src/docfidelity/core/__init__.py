@@ -17,6 +17,7 @@ from docfidelity.core.engine import compare_documents
 from docfidelity.core.errors import LimitExceeded, UnreadableDocument, require
 from docfidelity.core.format import Format
 from docfidelity.core.model.encoding import charset, encode
+from docfidelity.core.model.readings import read_once, remembered
 from docfidelity.core.model.reused import as_original, newly_read, walk_content
 from docfidelity.core.model.source import Line, Range, Source, group_spans
 from docfidelity.core.model.transcript import Transcript
@@ -81,6 +82,8 @@ __all__ = [
     "operand",
     "pair_positions",
     "pair_up",
+    "read_once",
+    "remembered",
     "require",
     "show",
     "span_over",

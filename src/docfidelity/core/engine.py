@@ -19,6 +19,7 @@ from docfidelity.core.diff.intern import Interner
 from docfidelity.core.diff.walk import Walk
 from docfidelity.core.limits import check_time
 from docfidelity.core.load.document import Document
+from docfidelity.core.model.readings import with_readings
 from docfidelity.core.model.source import Source
 from docfidelity.core.model.transcript import Transcript
 from docfidelity.core.model.tree import File
@@ -37,7 +38,8 @@ def compare_documents(original: Document, edited: Document, options: Options) ->
     """Compare two parsed documents. A hand-written `Domain` can return this from its `compare`."""
     if edited is original:
         return Comparison(1.0, original.domain)
-    with working(original.domain):
+    # Much is read only now, on both sides. The copy leaves the original as it is for other threads.
+    with working(original.domain), with_readings(original.readings.copy(), keep=True):
         interner = original.interner().fork()
         weight, differences = _differences(original, edited, options, interner)
         if options.ignore:

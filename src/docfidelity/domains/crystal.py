@@ -14,7 +14,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from docfidelity.core import VALUE, Breach, Difference, Format, Node, Severity, Source, Value
+from docfidelity.core import VALUE, Breach, Difference, Format, Node, Severity, Source, Value, remembered
 from docfidelity.readers import cif
 from docfidelity.readers.cif import Measured, scalar, unquote
 
@@ -83,21 +83,25 @@ class _Reader(cif.Reader):
 
 def _operator(written: str) -> Value:
     """Write each axis of a symmetry operator with its variables in order and its translation last."""
-    axes = []
-    for axis in "".join(unquote(written).lower().split()).split(","):
-        terms: dict[str, Fraction] = {}
-        for text in re.split(r"(?<=.)(?=[+-])", axis):
-            if not (term := _TERM.fullmatch(text)) or not (term[2] or term[3]):
-                return scalar(written)
-            name = term[3] or "~"
-            terms[name] = terms.get(name, 0) + Fraction(term[1] + (term[2] or "1"))
-        words = [
-            f"{'-' if size < 0 else '+'}{abs(size) if abs(size) != 1 or name == '~' else ''}{name.strip('~')}"
-            for name, size in sorted(terms.items())
-            if size
-        ]
-        axes.append("".join(words).removeprefix("+") or "0")
-    return ",".join(axes)
+    axes = [_axis(axis) for axis in "".join(unquote(written).lower().split()).split(",")]
+    return ",".join(axes) if all(axes) else scalar(written)
+
+
+@remembered
+def _axis(axis: str) -> str:
+    """Return nothing for an axis that is no sum of terms."""
+    terms: dict[str, Fraction] = {}
+    for text in re.split(r"(?<=.)(?=[+-])", axis):
+        if not (term := _TERM.fullmatch(text)) or not (term[2] or term[3]):
+            return ""
+        name = term[3] or "~"
+        terms[name] = terms.get(name, 0) + Fraction(term[1] + (term[2] or "1"))
+    words = [
+        f"{'-' if size < 0 else '+'}{abs(size) if abs(size) != 1 or name == '~' else ''}{name.strip('~')}"
+        for name, size in sorted(terms.items())
+        if size
+    ]
+    return "".join(words).removeprefix("+") or "0"
 
 
 def _symmetry_code(written: str) -> Value:

@@ -8,6 +8,7 @@ from typing import Any
 
 from docfidelity.core.diff.intern import Interner
 from docfidelity.core.load.outline import OUTLINE_SIZE, write_outline
+from docfidelity.core.model.readings import Readings
 from docfidelity.core.model.remarks import Remark, remarks_in
 from docfidelity.core.model.source import Source
 from docfidelity.core.model.tree import INVALID, File, Node
@@ -50,6 +51,8 @@ class Document:
         """Whether the domain's hooks see the whole body, and not one file at a time."""
         self.trees: Mapping[str, Node] = {}
         """The tree of each file of a folder, before `combine`."""
+        self.readings: Readings = {}
+        """The records that its edits need not read again."""
         self.encoding = next((source.encoding for source in sources.values()), None)
         """The encoding that the caller named, which holds for edits too."""
         self.root = self.with_extras(body)

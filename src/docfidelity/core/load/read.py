@@ -20,6 +20,7 @@ from docfidelity.core.load.inputs import Files, gather, refuse_file_name
 from docfidelity.core.load.partial import read_in_part
 from docfidelity.core.load.scripts import with_saving
 from docfidelity.core.model.encoding import charset
+from docfidelity.core.model.readings import Readings, with_readings
 from docfidelity.core.model.source import Source
 from docfidelity.core.model.tree import INVALID, VALUE, File, Node, invalid
 from docfidelity.core.plugin.domain import Domain, Options, capability
@@ -87,7 +88,9 @@ def read_edited(document: object, original: Document, limits: Limits, *, in_full
         Source(content, file, limits, encoding=original.encoding, like=original.sources.get(file, main))
         for file, content in files.items()
     ]
-    with working():
+    # Other limits may refuse a record that the original's allowed.
+    is_reusable = not in_full and all(source.limits == limits for source in original.sources.values())
+    with working(), with_readings(original.readings if is_reusable else {}, keep=False):
         if not main:
             return _folder(handler, sources, original)
         own = min(sources, key=lambda s: (s.name != main.name, s.suffix != main.suffix, not may_hold(handler, s.name)))
@@ -109,11 +112,14 @@ def _is_read_for(edited: Document, original: Document) -> bool:
 
 
 def _original(handler: Domain, sources: list[Source]) -> Document:
-    if len(sources) == 1:
-        source, body = _parse(handler, sources[0])
-        document = Document(handler, {source.name: source}, body, main=source)
-    else:
-        document = _folder(handler, sources, None)
+    readings: Readings = {}
+    with with_readings(readings, keep=True):
+        if len(sources) == 1:
+            source, body = _parse(handler, sources[0])
+            document = Document(handler, {source.name: source}, body, main=source)
+        else:
+            document = _folder(handler, sources, None)
+    document.readings = readings
     for node in document.interner().unreadable:
         owner = next((child.source for child in document.root.children if node in child.walk()), None)
         where = node.source or owner or sources[0]

@@ -15,8 +15,13 @@ class Reuse(NamedTuple):
     """How a run of the original's nodes stands in the edit."""
 
     shift: int
-    read_in_full: Callable[[Node], Node]
-    """Returns the node that a full read of the edit has for one of the original's."""
+    read_in_full: Callable[[Node], Node] | None
+    """Returns the node that a full read of the edit has for one of the original's.
+
+    None where the reader itself took the nodes, and so vouches that their notes hold no place.
+    """
+    start: int = 0
+    """Where in the original the nodes begin. A field that is written before that has not moved."""
 
 
 class Reused(Node):
@@ -26,12 +31,13 @@ class Reused(Node):
     first needed. Code that goes over all records should ask `as_original` for their content.
     """
 
-    __slots__ = ("_below", "_reuse", "origin")
+    __slots__ = ("_below", "_own_fields", "_reuse", "origin")
 
     def __init__(self, origin: Node, reuse: Reuse) -> None:
         self.origin = origin
         self._reuse = reuse
         self._below: list[Node] | None = None
+        self._own_fields: Mapping[str, Any] | None = None
 
     @property
     def is_closed(self) -> bool:
@@ -51,21 +57,29 @@ class Reused(Node):
 
     def field_spans(self) -> Mapping[str, Range]:
         spans, (first, last), shift = self.origin.field_spans(), self.origin.span or (0, 0), self._reuse.shift
-        if all(first <= start and end <= last for start, end in spans.values()):
-            return {name: (start + shift, end + shift) for name, (start, end) in spans.items()}
-        return self._reuse.read_in_full(self.origin).field_spans()
+        read_in_full = self._reuse.read_in_full
+        if read_in_full and not all(first <= start and end <= last for start, end in spans.values()):
+            return read_in_full(self.origin).field_spans()
+        moved = {
+            name: (start + shift, end + shift) for name, (start, end) in spans.items() if start >= self._reuse.start
+        }
+        return {**spans, **moved}
 
     def _fields(self) -> Mapping[str, Any]:
-        fields = self.origin.fields
-        for value in fields.values():
-            if isinstance(value, Tokens):
-                move = self._reuse.shift.__add__
-                return {name: one.moved(move) if isinstance(one, Tokens) else one for name, one in fields.items()}
-        return fields
+        if self._own_fields is None:
+            self._own_fields = _moved_fields(self.origin.fields, self._reuse.shift)
+        return self._own_fields
 
     def _meta(self) -> object:
-        meta = self.origin.meta
-        return meta if meta is None or isinstance(meta, str) else self._reuse.read_in_full(self.origin).meta
+        meta, read_in_full = self.origin.meta, self._reuse.read_in_full
+        return meta if not read_in_full or meta is None or isinstance(meta, str) else read_in_full(self.origin).meta
+
+
+def _moved_fields(fields: Mapping[str, Any], shift: int) -> Mapping[str, Any]:
+    for value in fields.values() if shift else ():
+        if isinstance(value, Tokens):
+            return {name: one.moved(shift.__add__) if isinstance(one, Tokens) else one for name, one in fields.items()}
+    return fields
 
 
 # These hide the slots of `Node`, so that making a reused node costs next to nothing.
@@ -81,8 +95,8 @@ def as_original(node: Node) -> Node:
 
 
 def newly_read(nodes: Sequence[Node]) -> list[Node]:
-    """Return the nodes that are not reused from the original. No reused one breaks an invariant by itself."""
-    return [node for node in nodes if type(node) is not Reused]
+    """Return the nodes that did not fill a blank of `Seams`. None that did breaks an invariant by itself."""
+    return [node for node in nodes if type(node) is not Reused or not node._reuse.read_in_full]
 
 
 def walk_content(root: Node) -> Iterator[Node]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from docfidelity.core import FREE, VALUE, Node, Range, Source, Value, show
+from docfidelity.core import FREE, VALUE, Node, Range, Source, Value, read_once, show
 from docfidelity.domains.audiosyn import macros
 from docfidelity.domains.audiosyn.macros import Macros, as_tokens, remark, value_of
 from docfidelity.readers.syntax import LAYOUT, Lexer, Token
@@ -64,10 +64,13 @@ def read(source: Source, span: Range) -> Node:
             _finish(block, inner, line[0])
             block = None
         elif line:
-            node = (
-                preprocessor.node(line[0]) if line[0].kind in ("define", "directive") else _statement(line, not block)
-            )
-            node.lane = None if block else node.lane
+            if line[0].kind in ("define", "directive"):
+                node = preprocessor.node(line[0])
+                node.lane = None if block else node.lane
+            elif block:
+                node = read_once(source.text[line[0].start : line[-1].end], line[0].start, _statement, line)
+            else:
+                node = _statement(line, top=True)
             used.add(node.fields.get("opcode", ""))
             (inner if block else top).append(node)
         (inner if block else top).extend(remark(token, free=not block) for token in comments)
@@ -137,7 +140,7 @@ def _finish(block: Node, inner: list[Node], end: Token | None) -> None:
         block.spans = {**block.field_spans(), "end": end.span if end else (stop, stop)}
 
 
-def _statement(line: list[Token], top: bool) -> Node:
+def _statement(line: list[Token], *, top: bool = False) -> Node:
     span, word = (line[0].start, line[-1].end), line[0].text
     if len(line) == 2 and line[1].text == ":":
         return Node("label", {VALUE: word}, span=span, weight=0.5)

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
-from docfidelity.core import VALUE, Node, Range, Severity, Source, Tokens, Value, squeeze
+from docfidelity.core import VALUE, Node, Range, Severity, Source, Tokens, Value, read_once, squeeze
 
 _NUMBER = r"[A-Z]{0,2}[0-9]{1,5}/[0-9]{2,4}(?:[A-Z][0-9]{2})?"
 _PART = r"PART\s+[0-9]+\s+OF\s+[0-9]+"
@@ -105,7 +105,8 @@ def read(source: Source) -> list[Node]:
     nodes, at = [], 0
     for match, limit in zip(starts, [*(one.start() for one in starts[1:]), len(text)], strict=True):
         nodes += _outside(text, at, match.start())
-        nodes.append(node := _notice(text, match, limit))
+        key = text[match.start() : limit], match.groups()
+        nodes.append(node := read_once(key, match.start(), _notice, text, match, limit))
         at = node.span[1] if node.span else limit
     return nodes + _outside(text, at, len(text))
 

@@ -9,7 +9,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
-from docfidelity.core import Value, number
+from docfidelity.core import Value, number, remembered
 from docfidelity.readers.syntax import LAYOUT
 
 UTC = "UTC"
@@ -132,6 +132,7 @@ def read_head(name: str, written: str) -> Head:
     return Head(name, tuple(sorted(parameters.items())), plain)
 
 
+@remembered
 def read_properties(head: Head, text: str) -> tuple[Property, ...]:
     """Return the property of a line, or one for each member of a list."""
     if head.name in LISTS:

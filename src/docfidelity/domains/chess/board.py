@@ -6,11 +6,14 @@ Squares count from a1 = 0 to h8 = 63. White's pieces are capitals.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from docfidelity.core import remembered
+
 START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1"
+
 _NAMES = [file + rank for rank in "12345678" for file in "abcdefgh"]
 _SQUARES = {name: square for square, name in enumerate(_NAMES)}
 _MOVE = re.compile(r"([KQRBNP]?)([a-h]?)([1-8]?)[-]?([x:]?)([a-h][1-8])(?:[=/(]?([QRBNqrbn])\)?)?")
@@ -48,7 +51,7 @@ def _lines_of_attack(square: int, white: bool) -> list[list[tuple[int, str]]]:
 _ATTACKS = [[_lines_of_attack(square, white) for square in range(64)] for white in (False, True)]
 
 
-def _attacked(squares: list[str], square: int, by_white: bool) -> bool:
+def _attacked(squares: Sequence[str], square: int, by_white: bool) -> bool:
     for line in _ATTACKS[by_white][square]:
         for place, pieces in line:
             if piece := squares[place]:
@@ -82,13 +85,14 @@ def read_move(text: str) -> Written:
 
 
 class Position(NamedTuple):
-    squares: list[str]
+    squares: tuple[str, ...]
     white: bool
     rooks: frozenset[int]
     """Those that may still castle."""
     passed: int = -1
     """The square that a pawn has just stepped over."""
 
+    @remembered
     def play(self, move: Written) -> tuple[str, Position] | None:
         """Return the move's shortest spelling and the position after it, or None if it is illegal or ambiguous."""
         if move.piece == "O":
@@ -115,10 +119,12 @@ class Position(NamedTuple):
         if piece == "P":
             text = (name if source[0] == name[0] else f"{source[0]}x{name}") + (promotion and f"={promotion}")
             passed = (origin + target) // 2 if abs(origin - target) == 16 else -1
-            return text, Position(squares, not self.white, rooks, passed)
+            return text, Position(tuple(squares), not self.white, rooks, passed)
         if rivals := "".join([_NAMES[other] for other, _ in options if other != origin]):
             piece += source[0] if source[0] not in rivals else source[1] if source[1] not in rivals else source
-        return f"{piece}x{name}" if self.squares[target] else piece + name, Position(squares, not self.white, rooks)
+        return f"{piece}x{name}" if self.squares[target] else piece + name, Position(
+            tuple(squares), not self.white, rooks
+        )
 
     def in_check(self) -> bool:
         return self._exposed(self.squares)
@@ -126,7 +132,7 @@ class Position(NamedTuple):
     def is_mate(self) -> bool:
         return self.in_check() and not any(self._options(p, target, "") for target in range(64) for p in "KPNBRQ")
 
-    def _exposed(self, squares: list[str]) -> bool:
+    def _exposed(self, squares: Sequence[str]) -> bool:
         return _attacked(squares, squares.index("K" if self.white else "k"), not self.white)
 
     def _options(self, piece: str, target: int, promotion: str) -> list[tuple[int, list[str]]]:
@@ -137,7 +143,7 @@ class Position(NamedTuple):
         own, options = piece if white else piece.lower(), []
         for origin in self._pawn_origins(target) if piece == "P" else self._nearest(piece, target):
             if squares[origin] == own:
-                after = squares.copy()
+                after = list(squares)
                 after[origin], after[target] = "", (promotion if white else promotion.lower()) or own
                 if piece == "P" and target == self.passed:
                     after[target - 8 if white else target + 8] = ""
@@ -169,7 +175,7 @@ class Position(NamedTuple):
         if rook is None or self.in_check():
             return None
         king_to, rook_to = (home + 6, home + 5) if short else (home + 2, home + 3)
-        after = self.squares.copy()
+        after = list(self.squares)
         after[king] = after[rook] = ""
         ends = king, king_to, rook, rook_to
         walk = range(min(king, king_to), max(king, king_to) + 1)
@@ -177,7 +183,7 @@ class Position(NamedTuple):
             return None
         after[king_to], after[rook_to] = self.squares[king], self.squares[rook]
         rooks = frozenset(r for r in self.rooks if r - r % 8 != home)
-        return None if self._exposed(after) else (text, Position(after, not self.white, rooks))
+        return None if self._exposed(after) else (text, Position(tuple(after), not self.white, rooks))
 
 
 @lru_cache(maxsize=16)
@@ -196,4 +202,4 @@ def read_position(fen: str) -> Position | None:
         own = [s for s in range(home, home + 8) if squares[s] == ("r" if home else "R")]
         outermost = {"k": [s for s in own[-1:] if s > king], "q": [s for s in own[:1] if s < king]}
         rooks.update(outermost.get(right.lower(), [s for s in own if _NAMES[s][0] == right.lower()]))
-    return Position(squares, turn == "w", frozenset(rooks), _SQUARES.get(passed, -1))
+    return Position(tuple(squares), turn == "w", frozenset(rooks), _SQUARES.get(passed, -1))

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import chain, groupby
 from typing import Any
 
-from docfidelity.core import Node, Severity, Source, comment, invalid, opaque, squeeze
+from docfidelity.core import Node, Severity, Source, comment, invalid, opaque, read_once, squeeze
 from docfidelity.domains.circuit.cards import Card, Pair, arguments, item, read_cards, verbatim
 from docfidelity.domains.circuit.elements import Expressions, Fields, element, split
 from docfidelity.domains.circuit.values import expression
@@ -28,6 +28,7 @@ _ALIASES |= {"endcontrol": "endc"}
 _ANALYSES = frozenset({"ac", "dc", "op", "tran", "noise", "tf", "pz", "sens", "disto", "sp", "pss", "step", "four"})
 # How many of a directive's first arguments name nodes, where None is all.
 _NAMING = {"pz": 4, "save": None, "probe": None, "print": None, "keep": None, "connect": None}
+_UNCLOSED = "'{' is never closed"
 _QSPICE_LETTERS = "ÃÆØ¥€£×"
 _CLOSES = {"ends": "subcircuit", "endl": "section", "endc": "control", "enddata": "data"}
 _CLOSES |= dict.fromkeys(("elseif", "else", "endif"), "branch")
@@ -65,7 +66,7 @@ class Netlist:
         root = self._scopes[0]
         top = root.children[0] if root.children else root
         if top.kind == "element" and first and first.number == 1 and _END.search(self._source.text):
-            top.fields = {**top.fields, "taken_for_title": True}
+            root.children = [top.replace(fields={**top.fields, "taken_for_title": True}), *root.children[1:]]
         return root
 
     def _add(self, *nodes: Node) -> None:
@@ -97,20 +98,20 @@ class Netlist:
                 self._add(Node("command", {"value": words}, card.comments, card.span))
                 return
             self._close(None)  # a block that lost its end does not take in the cards below
-        tokens = card.tokens()
+        written = self._source.text[slice(*card.span)]
         if scope == "end" and not first.startswith(".") and not ELEMENT.match(card.text):
-            self._add(comment(self._source.text[slice(*card.span)], card.span))
+            self._add(comment(written, card.span))
+        elif first and ((first[0].isalpha() and first[0].isascii()) or card.text[0] in _QSPICE_LETTERS):
+            self._add(read_once((written, card.text), card.start, _element, card))
         elif first.startswith("+"):
             self._add(invalid("a continuation line follows no card", card.span))
-        elif tokens and tokens[-1].kind == "unclosed":
-            self._add(invalid("'{' is never closed", card.span))
+        elif (tokens := card.tokens()) and tokens[-1].kind == "unclosed":
+            self._add(invalid(_UNCLOSED, card.span))
         elif first.startswith(".") and first[1:2].isalpha():
             word = tokens[0].text[1:].lower()
             self._directive(_ALIASES.get(word, word), card, tokens)
-        elif first and ((first[0].isalpha() and first[0].isascii()) or card.text[0] in _QSPICE_LETTERS):
-            self._add(_with_delimiters(element(card, tokens), tokens))
         else:
-            self._add(opaque(squeeze(self._source.text[slice(*card.span)]), card.span))
+            self._add(opaque(squeeze(written), card.span))
 
     def _directive(self, word: str, card: Card, tokens: list[Token]) -> None:
         fields, rest, scope = Fields(card), tokens[1:], self._scopes[-1]
@@ -210,6 +211,13 @@ def _other(word: str, fields: Fields, tokens: list[Token]) -> Node:
                 items += [item(one) for one in run if isinstance(one, Token)]
         fields.add("arguments", tuple(items), rest[0], rest[-1])
     return fields.node("directive", lane="analyses" if word in _ANALYSES else word if word == "meas" else None)
+
+
+def _element(card: Card) -> Node:
+    tokens = card.tokens()
+    if tokens and tokens[-1].kind == "unclosed":
+        return invalid(_UNCLOSED, card.span)
+    return _with_delimiters(element(card, tokens), tokens)
 
 
 def _with_delimiters(node: Node, tokens: list[Token]) -> Node:

@@ -8,7 +8,20 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, pairwise
 from typing import Any
 
-from docfidelity.core import FREE, VALUE, Breach, Line, Node, Range, Severity, Source, Tokens, opaque, squeeze
+from docfidelity.core import (
+    FREE,
+    VALUE,
+    Breach,
+    Line,
+    Node,
+    Range,
+    Severity,
+    Source,
+    Tokens,
+    opaque,
+    read_once,
+    squeeze,
+)
 from docfidelity.domains.docker import settings
 from docfidelity.domains.docker.lines import Joined, expansion, instructions, variables, word_pattern, words
 from docfidelity.readers.data import entries, with_comments
@@ -50,7 +63,7 @@ class _Reader:
         holder = top
         comments: list[tuple[str, Range]] = []
         for line in instructions(self._lines, self._escape, comments):
-            for node in self._instruction(line, 0):
+            for node in self._known(line):
                 if node.kind == "stage":
                     top.append(node)
                     node.children = holder = []
@@ -80,6 +93,15 @@ class _Reader:
                 self._escape = match[2]
             nodes.append(Node("directive", {"name": name, VALUE: match[2]}, (), line.span, spans, "name", lane=FREE))
         return nodes
+
+    def _known(self, line: Joined) -> list[Node]:
+        """A here-document takes further lines, and the nodes of other instructions are finished later."""
+        head = _KEYWORD.match(line.text)
+        if "<<" in line.text or not head or head[1].lower() not in (*_COMMANDS, "copy", "add"):
+            return self._instruction(line, 0)
+        start, end = line.span(0, len(line.text))
+        key = self._source.text[start:end], line.text, self._escape, self._posix
+        return read_once(key, start, self._instruction, line, 0)
 
     def _instruction(self, line: Joined, start: int) -> list[Node]:
         text = line.text

@@ -9,7 +9,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from docfidelity.core import VALUE, Range, Source, Value
+from docfidelity.core import VALUE, Range, Source, Value, remembered
 
 OPAQUE, UNTERMINATED = "opaque", "unterminated"
 
@@ -130,12 +130,11 @@ def scan(source: Source) -> Iterator[Placed]:
 
 def segments(text: str, span: Range, syntax: Syntax) -> Iterator[Placed]:
     """Yield the segments of a stretch of text that is all in one syntax."""
-    known: dict[str, Segment] = {}
     for match in _patterns(syntax)[0].finditer(text, *span):
         written, closed = match.groups()
         start = match.start(1)
         if closed or (written and match.end() == len(text) and syntax.terminator == "\n"):
-            yield known.get(written) or known.setdefault(written, _segment(written, syntax)), start, match.end()
+            yield _segment(written, syntax), start, match.end()
         else:
             if written:
                 yield _other(UNTERMINATED, written, syntax), start, start + len(written.rstrip())
@@ -199,6 +198,7 @@ def _components(text: str, span: Range, syntax: Syntax, tag: str) -> Iterator[tu
             repeat, component = repeat + 1, 1
 
 
+@remembered
 def _segment(written: str, syntax: Syntax) -> Segment:
     joined = written.replace("\n", "")
     tag = joined[:3]

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from docfidelity.core import VALUE, Line, Node, Range, number, squeeze
+from docfidelity.core import VALUE, Line, Node, Range, number, read_once, squeeze
 from docfidelity.domains.filesystem.entries import DIRECTORY, entry, joined, remark
 
 MODE = r"[-bcdDlnpsh?](?:[-r?][-w?][-xsStTl?]){3}[.+@]?"
@@ -45,7 +45,7 @@ def read(lines: Sequence[Line], layout: str) -> Iterator[Node]:
     for line in lines:
         text = line.text.rstrip()
         if match := pattern.fullmatch(text):
-            yield _entry(line, match, directory, layout)
+            yield read_once((line.text, directory, layout), line.start, _entry, line, match, directory, layout)
         elif has_blocks and not text.startswith("#") and (match := _HEADER.fullmatch(text)):
             directory = (match[1] or match[2]).removeprefix("./").removesuffix("/") or match[0][0]
             yield Node(DIRECTORY, {"path": directory}, span=line.span, key="path", weight=0.1)

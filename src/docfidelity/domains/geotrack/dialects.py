@@ -70,6 +70,7 @@ GPX = Dialect(
     | {"extensions", "gpxtpx:TrackPointExtension", "gpxx:WaypointExtension", "wptx1:WaypointExtension"},
     lanes={name: name for name in ("wpt", "rte", "trk", "rtept", "trkpt")},
     finish={**dict.fromkeys(("wpt", "rtept", "trkpt"), _point), "gpxtpx:TrackPointExtension": _versioned},
+    standalone={"wpt", "rtept", "trkpt"},
 )
 
 _TCX_KEYS = {"Activity": "Id", "Lap": "StartTime", "Course": "Name", "CoursePoint": "Name", "Trackpoint": "Time"}
@@ -81,4 +82,5 @@ TCX = Dialect(
     leaf_weight=0.1,
     unordered={*_TCX_KEYS, "Position", "Extensions", "tpx:TPX", "tpx:LX"},
     lanes={name: name for name in _TCX_KEYS},
+    standalone={"Trackpoint", "CoursePoint"},
 )

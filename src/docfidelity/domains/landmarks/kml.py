@@ -9,7 +9,7 @@ from typing import Any
 
 import attrs
 
-from docfidelity.core import VALUE, Node, Severity, Source, Value, number
+from docfidelity.core import VALUE, Node, Severity, Source, Value, number, remembered
 from docfidelity.domains.landmarks.coordinates import vertex, with_vertices
 from docfidelity.readers.archives import unzip
 from docfidelity.readers.times import instant
@@ -51,9 +51,14 @@ _Types = dict[tuple[str, str], Callable[[str], Value]]
 
 def read_kml(source: Source) -> Node:
     xml = Xml(source, roots=("kml", *FEATURES))
-    typed = partial(_typed, _declared_types(xml))
+    return Converter(xml, _dialect(*_declared_types(xml).items())).document()
+
+
+@remembered
+def _dialect(*declared: tuple[tuple[str, str], Callable[[str], Value]]) -> Dialect:
+    typed = partial(_typed, dict(declared))
     finish: dict[str, Any] = {**_KML.finish, "SimpleData": typed, "gx:value": typed}
-    return Converter(xml, attrs.evolve(_KML, finish=finish)).document()
+    return attrs.evolve(_KML, finish=finish)
 
 
 def read_kmz(source: Source) -> Node:
@@ -141,4 +146,5 @@ _KML = Dialect(
         "coordinates": with_vertices,
         "altitude": _altitude,
     },
+    standalone={*RECORDS, "Style", "StyleMap"},
 )

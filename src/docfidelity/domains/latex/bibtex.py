@@ -7,7 +7,18 @@ import unicodedata
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from docfidelity.core import FREE, VALUE, Node, Source, Tokens, UnreadableDocument, comment, invalid, squeeze
+from docfidelity.core import (
+    FREE,
+    VALUE,
+    Node,
+    Source,
+    Tokens,
+    UnreadableDocument,
+    comment,
+    invalid,
+    remembered,
+    squeeze,
+)
 
 _NEXT = re.compile(r"%.*|@\s*+(?P<type>[A-Za-z][\w-]*+)\s*+(?P<opener>[{(])")
 _AT_LINE_START = re.compile(r"\n[ \t]*+(?=@\w)")
@@ -128,7 +139,7 @@ class _Reader:
             name, self.at = match[1].lower(), match.end()
             value = self._value()
             if name in _PEOPLE and type(value) is str:
-                value = Tokens(_people(value))
+                value = _names(value)
             spans = {VALUE: (match.end(), self.at)}
             # Of two fields of one name, the first counts.
             fields = {VALUE: value, "ignored": name in names or None}
@@ -173,6 +184,11 @@ class _Reader:
             if not depth and match[0] == ('"' if quoted else "}"):
                 return match.end()
         raise self.source.error(f"a {self.text[start]} is never closed")
+
+
+@remembered
+def _names(text: str) -> Tokens:
+    return Tokens(_people(text))
 
 
 def _people(text: str) -> Iterator[str]:

@@ -6,7 +6,7 @@ from bisect import bisect
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from docfidelity.core import Node, Range, Source, comment, squeeze
+from docfidelity.core import Node, Range, Source, comment, read_once, squeeze
 from docfidelity.domains.mathlean.layout import BINDINGS, Item, goes_on, laid_out
 from docfidelity.domains.mathlean.tokens import CLOSERS, CLOSING, Word, is_lean_3, word_set, words
 from docfidelity.readers.syntax import packed_field
@@ -36,10 +36,10 @@ def read(source: Source) -> Node:
     for code, remarks, fault in _commands(words(source, old=old), old):
         inside = [word for word in remarks if code and (word.start < code[-1].end or not word.first)]
         if code:
-            node = _command(code, old)
-            node.children, node.meta = [_inner_comment(word, code) for word in inside] or (), fault
-            node.span = code[0].start, max([code[-1].end, *(word.end for word in inside[-1:])])
-            scopes.add(node)
+            head, end = code[0], max([code[-1].end, *(word.end for word in inside[-1:])])
+            key = source.text[head.start : end], head.column, head.first, head.spaced, len(inside), old
+            node = read_once(key, head.start, _commented, code, inside, end, old)
+            scopes.add(node.replace(meta=fault) if fault else node)
         for word in remarks[len(inside) :]:
             scopes.add(_comment(word))
     return scopes.finish()
@@ -111,6 +111,12 @@ def _inner_comment(word: Word, code: list[Word]) -> Node:
 
 def _prose(word: Word) -> str:
     return word.text[2:] if word.text.startswith("--") else word.text[2:-2].lstrip("-!")
+
+
+def _commented(code: list[Word], comments: list[Word], end: int, old: bool) -> Node:
+    node = _command(code, old)
+    node.children, node.span = [_inner_comment(word, code) for word in comments] or (), (code[0].start, end)
+    return node
 
 
 def _commands(stream: Iterable[Word], old: bool) -> Iterator[tuple[list[Word], list[Word], Word | None]]:

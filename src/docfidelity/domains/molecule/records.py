@@ -7,7 +7,21 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
-from docfidelity.core import FREE, VALUE, Line, Node, Packed, Range, Source, Tokens, comment, invalid, number, squeeze
+from docfidelity.core import (
+    FREE,
+    VALUE,
+    Line,
+    Node,
+    Packed,
+    Range,
+    Source,
+    Tokens,
+    comment,
+    invalid,
+    number,
+    read_once,
+    squeeze,
+)
 from docfidelity.domains.molecule import chemistry
 from docfidelity.domains.molecule.tables import Malformed, Table
 from docfidelity.readers.syntax import note_irregular
@@ -132,7 +146,7 @@ def _record(text: str, start: int, end: int, span: Range) -> Node:
     structure = Packed("structure", table, 0, lambda: Parts(notes).nodes(), fields={"smiles": perceived.smiles})
     structure.span, structure.meta, structure.derived = (offset, last.end()), notes, _DERIVED
     structure.weight, structure.ordered = 0, False
-    children = [structure, *map(_item, _ITEM.finditer(text, last.end(), end))]
+    children = [structure, *map(_known_item, _ITEM.finditer(text, last.end(), end))]
     fields = {
         "title": header[1].strip() or None,
         "stamp": squeeze(header[2][22:]) or None,
@@ -152,6 +166,12 @@ def _molecule(fields: dict[str, Any], children: list[Node], span: Range, spans: 
     names = (child.name for child in children if child.name and _IDENTIFIER.fullmatch(child.name))
     key = "title" if fields["title"] else next(names, None)
     return Node("molecule", fields, children, span, spans, key, ordered=False)
+
+
+def _known_item(match: re.Match[str]) -> Node:
+    unended = _UNENDED.match(match.string, match.end())
+    key = match[0], match.string.startswith("\n\n", match.end()), unended and unended[0]
+    return read_once(key, match.start(), _item, match)
 
 
 def _item(match: re.Match[str]) -> Node:
@@ -205,7 +225,7 @@ def read_smiles(source: Source) -> Iterator[Node]:
             names = tuple("smiles" if name.lower() == "smiles" else name for name in columns)
             yield Node("header", {VALUE: names}, span=line.span, weight=0.1, lane=FREE)
         else:
-            yield _smiles(line, separator, columns)
+            yield read_once((line.text, separator, *columns), line.start, _smiles, line, separator, columns)
         first = False
 
 

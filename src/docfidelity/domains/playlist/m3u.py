@@ -11,7 +11,7 @@ from collections.abc import Hashable, Iterator
 from itertools import groupby
 from typing import Any
 
-from docfidelity.core import FREE, VALUE, Line, Node, Range, Source, Value, comment, number
+from docfidelity.core import FREE, VALUE, Line, Node, Range, Source, Value, comment, number, remembered
 from docfidelity.readers.syntax import LAYOUT
 from docfidelity.readers.times import instant
 
@@ -93,7 +93,17 @@ def _track(parts: list[Node], location: Line | None, key: object) -> Node:
 
 def _tag(match: re.Match[str], line: Line) -> Node:
     name, start = match[1], line.start + match.end()
-    text = line.text[match.end() :]
+    fields: dict[str, Value] = {}
+    spans: dict[str, Range] = {}
+    for n, (field, value, (first, last)) in enumerate(_values(name, line.text[match.end() :])):
+        field = f"{field}#{n}" if field in fields or field == "location" else field
+        fields[field], spans[field] = value, (start + first, start + last)
+    lane: Hashable = FREE if name in _OF_PLAYLIST else name if name in _RENDITIONS else None
+    return Node("tag", fields, (), line.span, spans, name=name, weight=1 if name in _RENDITIONS else 0.1, lane=lane)
+
+
+@remembered
+def _values(name: str, text: str) -> list[tuple[str, Value, Range]]:
     values: list[tuple[str, Value, Range]] | None = None
     if name == "EXTINF":
         values = list(_info(text))
@@ -104,13 +114,7 @@ def _tag(match: re.Match[str], line: Line) -> Node:
     if values is None:
         read = _whole if name in _WHOLE_NUMBERS else instant if name == "EXT-X-PROGRAM-DATE-TIME" else str
         values = [(VALUE, read(text), (0, len(text)))] if text else []
-    fields: dict[str, Value] = {}
-    spans: dict[str, Range] = {}
-    for n, (field, value, (first, last)) in enumerate(values):
-        field = f"{field}#{n}" if field in fields or field == "location" else field
-        fields[field], spans[field] = value, (start + first, start + last)
-    lane: Hashable = FREE if name in _OF_PLAYLIST else name if name in _RENDITIONS else None
-    return Node("tag", fields, (), line.span, spans, name=name, weight=1 if name in _RENDITIONS else 0.1, lane=lane)
+    return values
 
 
 def _whole(text: str) -> Value:

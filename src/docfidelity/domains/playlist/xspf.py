@@ -72,4 +72,5 @@ _XSPF = Dialect(
     unordered={"playlist", "track"},
     severities={"annotation": Severity.MINOR},
     finish={"track": _track, "meta": _related, "link": _related},
+    standalone={"track"},
 )

@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import Any
 
-from docfidelity.core import FREE, VALUE, Line, Node, Range, Tokens, number, opaque, squeeze
+from docfidelity.core import FREE, VALUE, Line, Node, Range, Tokens, number, opaque, read_once, squeeze
 
 Columns = tuple[tuple[str, int, int], ...]
 
@@ -74,7 +74,12 @@ def stamp(node: Node, lines: Sequence[Stamped]) -> Node:
 def read(lines: Iterable[Stamped]) -> Iterator[Node]:
     for _, run in groupby(lines, lambda entry: _belonging(entry[0])):
         group = list(run)
-        yield stamp(_record([line for line, _ in group]), group)
+        start = group[0][0].start
+        yield read_once(tuple((line.text, line.start - start, mark) for line, mark in group), start, _stamped, group)
+
+
+def _stamped(lines: list[Stamped]) -> Node:
+    return stamp(_record([line for line, _ in lines]), lines)
 
 
 def _belonging(line: Line) -> Hashable:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from docfidelity.core import Node, Range, Source, Tokens, comment
+from docfidelity.core import Node, Range, Source, Tokens, comment, read_once
 from docfidelity.domains.quantum.expressions import LEXER, Speller
 from docfidelity.domains.quantum.statements import Statement, read_plain_call, read_statement
 from docfidelity.readers.syntax import Brackets, Token, comment_text, unexpected
@@ -75,7 +75,7 @@ class Program:
         tokens, ender = self._head(start, remarks)
         comments = [_comment(token) for token in remarks if token.start < self._at]
         if tokens:
-            statement = read_statement(self._source, tokens, self._speller, old=self._old)
+            statement = read_once((self._source.text[start : self._at], self._old), start, self._read, tokens)
             if statement.shape.fault and (cut := self._unended(tokens, remarks)):
                 return cut
             node = _node(statement, start, self._at)
@@ -103,13 +103,16 @@ class Program:
         node.children, node.span = body, (start, self._at)
         return [node]
 
+    def _read(self, tokens: list[Token]) -> Statement:
+        return read_statement(self._source, tokens, self._speller, old=self._old)
+
     def _unended(self, tokens: list[Token], remarks: list[Token]) -> list[Node]:
         """Read a first line that lacks only its `;` by itself, so that it does not spoil the next statement."""
         line_end = self._source.text.find("\n", tokens[0].start, tokens[-1].start)
         line = [token for token in tokens if token.end <= line_end]
         if len(line) < 2 or line[-1].text in (",", "@") or self._source.text[self._at - 1] != ";":
             return []
-        statement = read_statement(self._source, line, self._speller, old=self._old)
+        statement = self._read(line)
         if statement.shape.fault or statement.kind in _WITH_BODY:
             return []
         start, self._at = line[0].start, line[-1].end

@@ -98,13 +98,15 @@ def _finish(converter: Converter, element: Element, node: Node) -> Node | None:
 def _mark_early_uses(text: str, parent: Node) -> None:
     """Links and joints may move freely, but not across the definition of a property that they use."""
     later: Counter[str] = Counter()
-    for node in reversed(parent.children):
+    children = parent.children = list(parent.children)
+    for at, node in reversed(list(enumerate(children))):
         if node.kind in ("xacro:property", "xacro:arg"):
             later[node.fields.get("name", "")] += 1
         elif later and node.kind in _RECORDS and node.span:
             used = names_in(text[slice(*node.span)]) & later.keys()
             if used:
-                node.fields = {**node.fields, "precedes": tuple(n for n in sorted(used) for _ in range(later[n]))}
+                precedes = tuple(name for name in sorted(used) for _ in range(later[name]))
+                children[at] = node.replace(fields={**node.fields, "precedes": precedes})
 
 
 def _parameters(text: str) -> str:
@@ -129,4 +131,5 @@ _URDF = Dialect(
     | {"xacro:macro", "xacro:if", "xacro:unless"},
     lanes={"actuator": "actuator", "visual": FREE, "collision": FREE},
     finish={"*": _finish},
+    standalone=_RECORDS,
 )

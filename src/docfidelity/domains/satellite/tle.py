@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 from functools import partial
 
-from docfidelity.core import Line, Node, Range, Source, Value, comment, invalid, number, opaque, squeeze
+from docfidelity.core import Line, Node, Range, Source, Value, comment, invalid, number, opaque, remembered, squeeze
 from docfidelity.domains.satellite.elements import SET, catalogue_number, days_in
 from docfidelity.readers.syntax import LAYOUT
 
@@ -92,8 +92,27 @@ def checksum(text: str) -> str:
     return str(sum(text.encode("ascii", "replace").translate(_WORTH)) % 10)
 
 
-def _match(mark: str, line: Line) -> re.Match[str] | None:
-    text = line.text.rstrip()
+@remembered
+def _fields(mark: str, line: str) -> dict[str, Value]:
+    """Return the fields of line 1 or 2, or none if they are not in their columns."""
+    if not (match := _match(mark, line)):
+        return {}
+    fields: dict[str, Value] = {}
+    written = match.groupdict("")
+    digit, extra = written.pop("checksum"), written.pop("extra")
+    for name, text in written.items():
+        fields[name] = _READERS.get(name, number)(text if name == "eccentricity" else text.strip())
+    if digit != checksum(line[: match.start("extra") - len(digit)]):
+        fields[f"checksum{mark}"] = digit.strip() or MISSING
+    if extra:
+        fields[f"extra{mark}"] = tuple(map(number, extra.split()))
+    if match.re is _COLLAPSED[mark]:
+        fields[f"misaligned{mark}"] = True
+    return fields
+
+
+def _match(mark: str, line: str) -> re.Match[str] | None:
+    text = line.rstrip()
     return _COLUMNS[mark].fullmatch(text) or _COLLAPSED[mark].fullmatch(text)
 
 
@@ -101,18 +120,9 @@ def _element_set(title: Line | None, *lines: Line) -> Node:
     fields: dict[str, Value] = {"name": title.text.strip().removeprefix("0 ").lstrip()} if title else {}
     span = (title or lines[0]).start, lines[1].end
     for mark, line in zip("12", lines, strict=True):
-        if not (match := _match(mark, line)):
+        if not (of_line := _fields(mark, line.text)):
             return invalid(f"the fields of line {mark} of an element set are not in their columns", span)
-        written = match.groupdict("")
-        digit, extra = written.pop("checksum"), written.pop("extra")
-        for name, text in written.items():
-            fields[name] = _READERS.get(name, number)(text if name == "eccentricity" else text.strip())
-        if digit != checksum(line.text[: match.start("extra") - len(digit)]):
-            fields[f"checksum{mark}"] = digit.strip() or MISSING
-        if extra:
-            fields[f"extra{mark}"] = tuple(map(number, extra.split()))
-        if match.re is _COLLAPSED[mark]:
-            fields[f"misaligned{mark}"] = True
+        fields |= of_line
     own = [title, *lines] if title else lines
     if own[-1].number - own[0].number >= len(own):
         fields[LAYOUT] = "its lines do not follow each other"
@@ -124,7 +134,7 @@ def _element_set(title: Line | None, *lines: Line) -> Node:
 def _spans(title: Line | None, lines: Sequence[Line]) -> dict[str, Range]:
     spans = {"name": title.span} if title else {}
     for mark, line in zip("12", lines, strict=True):
-        if match := _match(mark, line):
+        if match := _match(mark, line.text):
             own = {"checksum": f"checksum{mark}", "extra": f"extra{mark}"}
             spans |= {own.get(name, name): span for name, span in line.spans(match).items()}
             spans[f"misaligned{mark}"] = line.span

@@ -23,6 +23,7 @@ from docfidelity.core import (
     Source,
     grouped,
     opaque,
+    read_once,
     standing,
 )
 from docfidelity.domains.transit.invariants import validate
@@ -47,7 +48,7 @@ def _titles(source: Source) -> list[str]:
 
 def _read(source: Source) -> Node:
     if not is_zip(source):
-        return _member(source)
+        return read_once((source.name, source.decoded), 0, _member, source)
     members = {name: one for name, one in unzip(source).items() if not name.startswith("__MACOSX/")}
     folders = {name.rpartition("/")[0] for name in members}
     # Many feeds are zipped with the folder that holds them.

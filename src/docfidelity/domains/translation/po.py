@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from docfidelity.core import VALUE, Node, Range, Source, comment, invalid, squeeze
+from docfidelity.core import VALUE, Node, Range, Source, comment, invalid, read_once, squeeze
 from docfidelity.readers.syntax import LAYOUT
 
 BAD_ESCAPE = "⟦\\"
@@ -39,7 +39,11 @@ _TERM = re.compile(r"\w+|[!=<>]=|&&|\|\||\S")
 
 
 def read_po(source: Source) -> Node:
-    entries = [_entry(source, tokens) for tokens in _groups(source.text)]
+    entries = []
+    for tokens in _groups(source.text):
+        start = tokens[0].start()  # with the white space before it, which a file's first entry may lack
+        key = source.text[start : tokens[-1].end()], start == 0, source.decoded.encoding
+        entries.append(read_once(key, start, _entry, source, tokens))
     return Node("catalogue", {}, entries, (0, len(source.text)), weight=0, ordered=False)
 
 

@@ -48,4 +48,5 @@ _XLIFF = Dialect(
     lanes={"segment": "segment", "ignorable": "segment"},
     severities=dict.fromkeys(_NOTES, Severity.MINOR),
     readers=dict.fromkeys(_TEXTS, _text),
+    standalone={"trans-unit", "unit"},
 )

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
-from docfidelity.core import VALUE, Node, Packed, Range, Source, Tokens, Value
+from docfidelity.core import VALUE, Node, Packed, Range, Source, Tokens, Value, read_once
 from docfidelity.domains.weather.groups import GROUP, PHENOMENA, UNKNOWN, label, periods
 
 _GAP = r"[\s\x01-\x03]++"
@@ -84,7 +84,8 @@ def read(source: Source) -> list[Node]:
         words += _PIECE.finditer(text, *match.span("between"))
         stop, at = _end(text, match.end(), limit, blank)
         opens = False
-        nodes.append(report := _report(text, match, words, shared, (start, at), stop))
+        key = text[match.start() : at], start - match.start(), stop - start, match.groups(), *shared
+        nodes.append(report := read_once(key, match.start(), _report, text, match, words, shared, (start, at), stop))
         if len(idle) > section:
             idle[section:] = [word for word in idle[section:] if word[0] not in report.fields.values()]
     nodes += filter(None, (_heading(text, *span) for span in (*(word.span() for word in idle), (at, len(text)))))

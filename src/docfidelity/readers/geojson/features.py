@@ -9,7 +9,7 @@ from decimal import Decimal
 from functools import partial
 from typing import Any, NamedTuple
 
-from docfidelity.core import VALUE, Breach, Node, Packed, Range, Source, number, show
+from docfidelity.core import VALUE, Breach, Node, Packed, Range, Source, number, read_once, show
 from docfidelity.readers.data.json import Reading, as_strict_as, is_json_lines, read_json, read_json_lines
 from docfidelity.readers.data.tree import ARRAY, OBJECT, SCALAR, STREAM, entries, member, repeated_keys, to_python
 from docfidelity.readers.geojson.rules import DEPTHS, Steps, Survey, encloses
@@ -76,7 +76,13 @@ class _Builder:
         return json.loads(f"{{{text}}}")[raw.name] if text[0] == '"' else json.loads(text)
 
     def features(self, raw: Node) -> Node:
-        return raw.replace(children=[self._feature(n) if n.kind == OBJECT else n for n in raw.children], weight=0)
+        return raw.replace(children=[self._known(n) if n.kind == OBJECT else n for n in raw.children], weight=0)
+
+    def _known(self, raw: Node) -> Node:
+        start, end = raw.extent()
+        if type(raw) is not Packed:
+            return self._feature(raw)
+        return read_once((self._text[start:end], self._grounded), start, self._feature, raw)
 
     def _feature(self, raw: Node) -> Node:
         data = self.plain(raw)

@@ -5,6 +5,8 @@ from __future__ import annotations
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+import attrs
+
 Steps = tuple[str | int, ...]
 # How deep in `coordinates` a position lies.
 DEPTHS = {"Point": 0, "MultiPoint": 1, "LineString": 1, "MultiLineString": 2, "Polygon": 2, "MultiPolygon": 3}
@@ -20,13 +22,15 @@ class Fault(NamedTuple):
     """The way from the checked object to the fault."""
 
 
+@attrs.define(init=False)
 class Survey:
     """The faults of a feature or a geometry, and how far it reaches in each direction."""
 
-    __slots__ = ("extent", "faults")
+    extent: list[Any]
+    faults: list[Fault]
 
     def __init__(self, data: Any) -> None:
-        self.faults: list[Fault] = []
+        self.faults = []
         positions = self._object(data, ())
         self.extent = _corners(positions)
 

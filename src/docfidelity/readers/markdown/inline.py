@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
-from docfidelity.core import Range, squeeze
+from docfidelity.core import Range, read_once, squeeze
 from docfidelity.readers.markdown.parser import inline_parser
 from docfidelity.readers.markdown.tags import markup, tag
 from docfidelity.readers.prose.spacing import mark_spacing
@@ -75,6 +75,13 @@ class Inlines:
 
     def words(self, content: str, places: Sequence[int]) -> Words:
         """Read some content, given the offset in the source of each of its characters."""
+        # Links and footnotes are looked up and noted for the whole file.
+        if type(places) is not range or "[" in content:
+            return self._words(content, places)
+        key = content, self.breaks, self.prose.manner
+        return self.prose.adopted(read_once(key, places.start, self._words, content, places))
+
+    def _words(self, content: str, places: Sequence[int]) -> Words:
         has_breaks = "\n" in content and (self.keeps_lines(content) or _OWN_LINE.search(content))
         if type(places) is range and not has_breaks and not _MARKUP.search(content):
             return self.prose.finish(*self.prose.scan(content, places.start))

@@ -23,7 +23,7 @@ from typing import Any
 
 import attrs
 
-from docfidelity.core import VALUE, Node, Range, Severity, Tokens, show
+from docfidelity.core import VALUE, Node, Range, Severity, Tokens, read_once, show
 from docfidelity.readers.prose import wording
 from docfidelity.readers.prose.quantities import Notation, Quantity
 from docfidelity.readers.prose.spacing import mark_spacing
@@ -158,6 +158,18 @@ class Prose:
 
     def words(self, text: str, start: int | None = None) -> Words:
         """Return a text's tokens. `start` is its offset in the source, if it stands there letter for letter."""
+        return self.adopted(read_once((text, start is None, self.manner), start or 0, self._words, text, start))
+
+    @property
+    def manner(self) -> tuple[object, ...]:
+        """All that bears on how a text is cut into tokens. The rest only grades them."""
+        return type(self), self.notation, self.emphasis, self.underline, self.spacing
+
+    def adopted(self, words: Words) -> Words:
+        """Return words that were read in the same manner, perhaps for another file, to be graded by this."""
+        return words if words.prose is self else Words(words.items, words.edges, self, words.located)
+
+    def _words(self, text: str, start: int | None) -> Words:
         items, edges = self._with_code(text, start or 0) if "{" in text or "`" in text else self.scan(text, start or 0)
         if self.emphasis and ("*" in text or "_" in text):
             items, edges = _emphasised(items, edges, {**_EMPHASIS, "_": "_"} if self.underline else _EMPHASIS)

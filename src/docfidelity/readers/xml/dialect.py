@@ -78,6 +78,11 @@ class Dialect:
     """Gets an element's new node, which it may still change, and returns what stands for it. None leaves it out."""
     readers: Mapping[str, Callable[[Converter, Element], Node]] = attrs.field(factory=dict)
     """Builds an element's node in place of the converter. It may start from `Converter.plain`."""
+    standalone: Collection[str] = ()
+    """The elements that an edit takes from its original where their text and their ancestors' start tags are the same.
+
+    Their hooks look at nothing else and keep no place in a note, and nothing changes their nodes later.
+    """
     generic: bool = False
     """Whether the format is unknown. Then `xml:space` holds everywhere, and each attribute's field starts with `@`.
 

@@ -17,7 +17,20 @@ from typing import Any, NamedTuple
 
 from lxml import etree
 
-from docfidelity.core import FREE, VALUE, Breach, Excerpt, Node, Range, Severity, Source, Value, comment, show
+from docfidelity.core import (
+    FREE,
+    VALUE,
+    Breach,
+    Excerpt,
+    Node,
+    Range,
+    Severity,
+    Source,
+    Value,
+    comment,
+    read_once,
+    show,
+)
 from docfidelity.readers.xml.dialect import ATTRIBUTE_PREFIXES, Dialect, spaced, verbatim
 from docfidelity.readers.xml.markup import BLANK, XML_NAMESPACE, Element, Xml, text_of
 from docfidelity.readers.xml.parsing import DECLARATION, QUOTED, declaration_faults, references
@@ -69,6 +82,7 @@ class _Plan:
         self.reader = entry(dialect.readers)
         self.ordered = listed not in dialect.unordered and "*" not in dialect.unordered
         self.mixed = listed in dialect.mixed
+        self.standalone = listed in dialect.standalone
         self.attributes: dict[str, tuple[str, _Type, Value]] = {}
 
 
@@ -82,6 +96,7 @@ class Converter:
         self._prefixes = {**ATTRIBUTE_PREFIXES, **dialect.prefixes}
         self._usual = _UNMISTAKABLE if dialect.generic else frozenset(self._prefixes.values())
         self._plans: dict[str, _Plan] = {}
+        self._start_tags: dict[Element | None, tuple[Hashable, ...]] = {None: ()}
         self._spaced = "xml:space" in xml.text
         # All nodes share one bound method. A strong reference would be a cycle, which keeps lxml's tree in memory.
         self._spans = weakref.ref(self.spans)
@@ -162,6 +177,22 @@ class Converter:
         if not isinstance(tag, str):
             return self._aside(element)
         plan = self._plans.get(tag) or self._plan(element)
+        # A document type may declare entities, and a record inside another is reused with that one.
+        if not plan.standalone or part or self.xml.doctype:
+            return self._finished(element, plan, above, part, inline)
+        start, end = self.xml.span(element)
+        key = self.xml.text[start:end], self._start_tags_down_to(element.getparent()), inline, self.dialect
+        return read_once(key, start, self._finished, element, plan, above, part, inline)
+
+    def _start_tags_down_to(self, element: Element | None) -> tuple[Hashable, ...]:
+        if element is not None and element not in self._start_tags:
+            start, end = self.xml.start_tag(element)
+            tag = self.xml.text[start:end]
+            own = (tag, start) if "xmlns" in tag else tag  # a node's field `xmlns` has its place there
+            self._start_tags[element] = (*self._start_tags_down_to(element.getparent()), own)
+        return self._start_tags[element]
+
+    def _finished(self, element: Element, plan: _Plan, above: _Plan | None, part: bool, inline: bool) -> Node | None:
         node: Node | None
         node = plan.reader(self, element) if plan.reader else self._element(element, plan, above, part, inline, None)
         if plan.finish:

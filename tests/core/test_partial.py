@@ -14,7 +14,7 @@ from docfidelity.core.load.read import read_edited
 from docfidelity.core.model.encoding import decode
 from docfidelity.core.plugin.registry import resolve
 from docfidelity.domains import spreadsheet
-from docfidelity.domains.spreadsheet import following
+from docfidelity.domains.spreadsheet import following, stretches
 from docfidelity.domains.spreadsheet.cells import evidence
 from docfidelity.readers.tables import read_table
 
@@ -383,6 +383,21 @@ def test_a_table_that_takes_cells_and_guesses_from_its_original_gives_what_a_ful
     monkeypatch.setattr(spreadsheet, "read_table", lambda source, like: read_table(source))
     monkeypatch.setattr(following, "shows", lambda cells, mark: evidence(cells) == mark)
     assert quick == told()
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_rows_that_stand_for_their_text_give_what_their_cells_give(seed, monkeypatch):
+    rng = random.Random(f"text/{seed}")
+    head = rng.choice(["id,name,price\n", "code,name,price\n"])
+    rows = [f'{n + 7},"{words(rng)}, dry",{rng.randrange(50)}.5\n' for n in range(60)]
+    others = [row.replace(".5", rng.choice([".50", "1.5"])) for row in rng.sample(rows, 2)]
+    mixed = list(rows)
+    for row in rng.sample([*others, '99,"new",1\n'], rng.randint(0, 2)):
+        mixed.insert(rng.choice([rng.randrange(60), int(row.partition(",")[0]) - 7]), row)
+    pair = head + "".join(rows), edited(rng, head, mixed, "", "", CSV_SPLINTERS)
+    by_cells = outcome(*pair, "spreadsheet", "a.csv")
+    monkeypatch.setattr(stretches, "_MANY", 1)
+    assert outcome(*pair, "spreadsheet", "a.csv") == by_cells
 
 
 def test_an_edit_that_pads_its_cells_leaves_those_of_its_original_alone():

@@ -18,15 +18,15 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
-from itertools import accumulate, filterfalse, islice, pairwise, repeat
-from operator import add
-from typing import NamedTuple
+from itertools import accumulate, compress, count, islice, pairwise, repeat
+from operator import add, not_
+from typing import Any, NamedTuple, overload
 
 import attrs
 
 from docfidelity.core import Range, Source, Value, number, squeeze
 
-__all__ = ["IRREGULAR", "SEPARATORS", "WRITTEN", "Row", "Table", "column_names", "fit", "read_table", "widened"]
+__all__ = ["IRREGULAR", "SEPARATORS", "WRITTEN", "Row", "Rows", "Table", "column_names", "fit", "read_table", "widened"]
 
 WRITTEN = "@quoting"
 """The field that notes a row's irregular quoting."""
@@ -52,13 +52,50 @@ class Row(NamedTuple):
         return self.start, self.end
 
 
+class Rows(Sequence[Row]):
+    """Rows, kept as one list for each of their parts. Work on all of them is then quick, and few are ever made."""
+
+    def __init__(
+        self, cells: list[list[str]], starts: list[int], ends: list[int], lines: list[str] | None = None
+    ) -> None:
+        self.cells, self.starts, self.ends = cells, starts, ends
+        self.lines = lines
+        """The text of each, where each line is one regular row whose cells no other line has a say in."""
+
+    @classmethod
+    def of(cls, rows: Iterable[Row]) -> Rows:
+        """Return these rows in this form."""
+        rows = list(rows)
+        return cls([row.cells for row in rows], [row.start for row in rows], [row.end for row in rows])
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    def __iter__(self) -> Iterator[Row]:
+        return map(tuple.__new__, repeat(Row), zip(self.cells, self.starts, self.ends, strict=True))
+
+    @overload
+    def __getitem__(self, at: int) -> Row: ...
+    @overload
+    def __getitem__(self, at: slice) -> Rows: ...
+    def __getitem__(self, at: int | slice) -> Row | Rows:
+        if isinstance(at, slice):
+            return Rows(self.cells[at], self.starts[at], self.ends[at], self.lines and self.lines[at])
+        return Row(self.cells[at], self.starts[at], self.ends[at])
+
+    def picked(self, positions: Sequence[int]) -> Rows:
+        """Return the rows at some positions."""
+        cells, starts, ends = self.cells, self.starts, self.ends
+        return Rows([cells[n] for n in positions], [starts[n] for n in positions], [ends[n] for n in positions])
+
+
 @attrs.frozen(eq=False, slots=False)
 class Table:
     """A file of separated values, cut into rows."""
 
     source: Source
     separator: str
-    rows: list[Row]
+    rows: Rows
     """Every row but the blank lines. A row of empty cells, such as `,,`, is kept."""
     spaced: bool = False
     """Whether the file is typed as `a, b`."""
@@ -67,21 +104,28 @@ class Table:
 
     They have a space outside their quotes, an inner quote that is not doubled, or other padding than the file's.
     """
-    _is_plain: bool = False
-    """Whether each line is one regular row, whose cells no other line has a say in."""
 
     @cached_property
     def _cells_by_line(self) -> dict[str, list[str]]:
-        text = self.source.text
-        return {text[start:end]: cells for cells, start, end in self.rows} if self._is_plain else {}
+        return dict(zip(self.rows.lines, self.rows.cells, strict=True)) if self.rows.lines else {}
 
     def cell_spans(self, row: Row) -> list[Range]:
         """Return the place of each cell, with its quotes."""
-        line = self.source.text[row.start : row.end]
+        text = self.source.text
+        if self.rows.lines:
+            spans, start = [], row.start
+            for cell in row.cells:
+                end = start + len(cell)
+                if text.startswith('"', start):
+                    end += 2 + cell.count('"')
+                spans.append((start, end))
+                start = end + 1
+            return spans
+        line = text[row.start : row.end]
         if '"' not in line:
             ends = list(accumulate([len(cell) + 1 for cell in line.split(self.separator)], initial=row.start))
             return [(start, end - 1) for start, end in pairwise(ends)]
-        return [cell.span() for cell in _cells(self.source.text, row.start, self.separator)]
+        return [cell.span() for cell in _cells(text, row.start, self.separator)]
 
     def with_irregular(self, row: Row, fields: Mapping[str, Value]) -> Mapping[str, Value]:
         """Return a row's fields, with its irregular cells as one more. Give its node `derived=IRREGULAR`."""
@@ -103,22 +147,23 @@ def read_table(source: Source, separator: str | None = None, *, like: Table | No
     start = declared.end() if declared else 0
     known = like._cells_by_line if like and like.separator == separator else {}
     try:
-        regular = _regular_rows(source.text, start, separator, known)
-        rows = regular or list(_rows(source.text, start, separator))
+        rows = _regular_rows(source.text, start, separator, known) or Rows.of(_rows(source.text, start, separator))
     except _OpenQuote as error:
         raise source.error("a quote opens here and is not closed at the end of a cell", error.args[0]) from None
     lines = [source.text[row.start : row.end].rstrip(separator) for row in rows[:_SAMPLE_ROWS] if len(row.cells) > 1]
     spaced = sum(0 < line.count(separator) == line.count(separator + " ") for line in lines) > max(1, len(lines) / 2)
+    if rows.lines and not spaced:
+        return Table(source, separator, rows)
     irregular = {}
-    for position, row in enumerate(rows if spaced or not regular else ()):
+    rows = Rows(list(rows.cells), rows.starts, rows.ends)
+    for position, row in enumerate(rows):
         if spaced or not _syntax(separator).regular_row.fullmatch(source.text, row.start, row.end):
             cells = list(_cells(source.text, row.start, separator))
             if spaced:
-                trimmed = [_unquoted(cell) if cell.lastgroup else cell[0].strip(" ") for cell in cells]
-                rows[position] = Row(trimmed, row.start, row.end)
+                rows.cells[position] = [_unquoted(cell) if cell.lastgroup else cell[0].strip(" ") for cell in cells]
             if odd := tuple(cell[0] for n, cell in enumerate(cells) if _is_irregular(cell, spaced and n > 0, spaced)):
                 irregular[row.start] = odd
-    return Table(source, separator, rows, spaced, irregular, is_plain=bool(regular) and not spaced)
+    return Table(source, separator, rows, spaced, irregular)
 
 
 def _is_irregular(cell: re.Match[str], padded: bool, trimmed: bool) -> bool:
@@ -228,10 +273,14 @@ def _syntax(separator: str) -> _Syntax:
     )
 
 
-def _regular_rows(text: str, start: int, separator: str, known: dict[str, list[str]]) -> list[Row] | None:
-    """Cut a whole file at once, if each line is one regular row of several cells."""
-    lines = text[start:].rstrip("\n").split("\n")
-    fresh = list(filterfalse(known.__contains__, lines)) if known else lines
+def _regular_rows(text: str, start: int, separator: str, known: dict[str, list[str]]) -> Rows | None:
+    """Cut a whole file at once, if each line is one regular row of several cells. `known` lines are cut already."""
+    lines = text[start:].split("\n")
+    while len(lines) > 1 and not lines[-1]:
+        lines.pop()
+    reused: list[Any] = list(map(known.get, lines)) if known else []
+    unknown = list(compress(count(), map(not_, reused)))
+    fresh = [lines[n] for n in unknown] if known else lines
     fresh_text = "\n".join(fresh)
     if '"' not in fresh_text:
         cells = list(map(str.split, fresh, repeat(separator)))
@@ -241,11 +290,11 @@ def _regular_rows(text: str, start: int, separator: str, known: dict[str, list[s
         return None
     if min(map(len, cells), default=2) < 2:
         return None
-    if known:
-        cells = list(map((known | dict(zip(fresh, cells, strict=True))).__getitem__, lines))
+    for n, own in zip(unknown, cells, strict=False):
+        reused[n] = own
     sizes = list(map(len, lines))
-    starts = list(accumulate(map(add, sizes, repeat(1)), initial=start))
-    return list(map(tuple.__new__, repeat(Row), zip(cells, starts, map(add, starts, sizes), strict=False)))
+    starts = list(accumulate(map(add, sizes[:-1], repeat(1)), initial=start))
+    return Rows(reused or cells, starts, list(map(add, starts, sizes)), lines)
 
 
 def _rows(text: str, start: int, separator: str) -> Iterator[Row]:

@@ -143,6 +143,9 @@ def _shared_start(a: Sequence[object], b: Sequence[object], most: int) -> int:
 
 def _align(a: Sequence[int], b: Sequence[int], i0: int, j0: int, runs: list[Run], anchorings: int) -> None:
     check_time()
+    if a == b:
+        runs.append((i0, j0, len(a)))
+        return
     head, tail = common_ends(a, b)
     runs.append((i0, j0, head))
     a, b, i0, j0 = a[head : len(a) - tail], b[head : len(b) - tail], i0 + head, j0 + head

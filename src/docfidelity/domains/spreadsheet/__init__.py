@@ -169,6 +169,8 @@ def _fault(difference: Difference) -> Hashable:
     if node.kind != "row" or difference.field is None or not (old.parent and new.parent and old.node and new.node):
         return difference
     before, after = old.parent.note(Plan), new.parent.note(Plan)
+    if before.body.widths == after.body.widths == {before.body.width} == {after.body.width} and not came_or_went:
+        return difference
     if came_or_went and before.holds(difference.field) != after.holds(difference.field):
         return "column", old.parent, difference.field
     widths = [len(node.fields.keys() - SPELLINGS.keys()) for node in (old.node, new.node)]
@@ -192,7 +194,7 @@ def _validate(root: Node) -> Iterator[Breach]:
         yield from _workbook().validate(root)
         return
     body = root.note(Plan).body
-    for row in body.rows:
+    for row in body.rows if body.widths - {body.width} else ():
         if (count := len(row.cells)) != body.width:
             message = f"the row has {count} cell{'s' * (count != 1)}, and the table has {body.width} columns"
             yield Breach("ragged-row", message, root, span=row.span, about=count - body.width)

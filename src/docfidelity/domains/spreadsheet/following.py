@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from decimal import Decimal
 from functools import cache
 from typing import Any
@@ -32,7 +32,7 @@ def follow(old: Plan, new: Plan) -> Plan:
         how = [_reading(old, partners[j], own, j) if j in partners else own.readings[j] for j in range(len(names))]
     else:
         how = list(own.readings)
-    key = old.key if old.key in names and not _renumbered(old, body.columns[names.index(old.key)]) else None
+    key = old.key if old.key in names and not _renumbered(old, body, names.index(old.key)) else None
     return own.overruled(names, how, key)
 
 
@@ -136,15 +136,14 @@ def _reading(old: Plan, i: int, new: Plan, j: int) -> str:
     return max((kept, other), key=lambda reading: len(known.intersection(values(cells, reading))))
 
 
-def _renumbered(old: Plan, keys: Sequence[Any]) -> bool:
+def _renumbered(old: Plan, new: Body, column: int) -> bool:
     """Whether the key merely counts the rows, and was counted again after some came or went."""
     before = old.body.columns[old.names.index(old.key or "")]
     if (
-        len(before) == len(keys)
-        or not before
+        len(before) in (0, len(new.rows))
         or not isinstance(before[0], str | Decimal)
         or show(before[0]) not in ("0", "1")
     ):
         return False
     first = int(before[0])
-    return all(show(key) == str(n) for column in (before, keys) for n, key in enumerate(column, first))
+    return all(show(key) == str(n) for keys in (before, new.columns[column]) for n, key in enumerate(keys, first))

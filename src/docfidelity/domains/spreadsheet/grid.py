@@ -5,15 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
-from itertools import count, pairwise, repeat, zip_longest
+from itertools import chain, count, pairwise, repeat, zip_longest
 from statistics import median_high
+from types import MethodType
 from typing import Any
 
 import attrs
 
 from docfidelity.core import VALUE, Node, Range, Severity, Source, Value, show
 from docfidelity.domains.spreadsheet.cells import TEXT, grouped, is_numeric, readings, values
-from docfidelity.readers.tables import IRREGULAR, Row, Table, column_names
+from docfidelity.readers.tables import IRREGULAR, Row, Rows, Table, column_names
 
 GROUPED = "@thousands"
 """The columns in which a row's number has a thousands separator."""
@@ -39,7 +40,7 @@ class Grid:
     """Rows of cells. In a workbook there is no `table`, and `Row.start` is the row's number."""
 
     source: Source
-    rows: Sequence[Row]
+    rows: Rows
     table: Table | None = None
     letters: Sequence[str] = ()
     """The name that a workbook gives each column."""
@@ -47,8 +48,10 @@ class Grid:
     """Whether the cells are values already, and not text to be read."""
 
     @cached_property
-    def filled(self) -> list[Row]:
-        return [row for row in self.rows if row.cells[0] != "" or row.cells.count("") < len(row.cells)]
+    def filled(self) -> Rows:
+        if self.table and all(map(any, self.rows.cells)):
+            return self.rows
+        return Rows.of(row for row in self.rows if row.cells[0] != "" or row.cells.count("") < len(row.cells))
 
     def span(self, row: Row) -> Range | None:
         return row.span if self.table else None
@@ -63,28 +66,37 @@ class Body:
     """The position of the first row of data among the filled rows."""
     headed: bool
 
-    @property
+    @cached_property
     def header(self) -> Row | None:
         return self.grid.filled[self.start - 1] if self.headed else None
 
     @cached_property
-    def rows(self) -> list[Row]:
+    def rows(self) -> Rows:
         return self.grid.filled[self.start :]
 
     @cached_property
+    def widths(self) -> set[int]:
+        """How many cells the rows have."""
+        return set(map(len, self.rows.cells))
+
+    @cached_property
+    def breadth(self) -> int:
+        """How many columns there are, with those that only the header or a ragged row has."""
+        widest = max(self.widths, default=0)
+        if len(self.widths) > 1:  # one very wide row must not widen all the others
+            self.grid.source.check_size(8 * (len(self.rows) * widest - sum(map(len, self.rows.cells))))
+        return max(widest, len(self.header.cells) if self.header else 0)
+
+    @cached_property
     def columns(self) -> list[Sequence[Any]]:
-        widths = [len(row.cells) for row in self.rows]
-        titled = len(self.header.cells) if self.header else 0
-        # One very wide row must not widen all the others.
-        self.grid.source.check_size(len(widths) * max(widths, default=0) * 8 - 8 * sum(widths))
-        columns: list[Sequence[Any]] = list(zip_longest(*(row.cells for row in self.rows), fillvalue=""))
-        return columns + [("",) * len(widths)] * (titled - len(columns))
+        columns = _transposed(self.rows.cells)
+        return columns + [("",) * len(self.rows)] * (self.breadth - len(columns))
 
     @cached_property
     def lines(self) -> list[str]:
         """The text of each row of a CSV file."""
-        text = self.grid.source.text
-        return [text[start:end] for _, start, end in self.rows]
+        text, rows = self.grid.source.text, self.rows
+        return rows.lines or [text[start:end] for start, end in zip(rows.starts, rows.ends, strict=True)]
 
     @cached_property
     def line_ranks(self) -> dict[str, int]:
@@ -94,7 +106,7 @@ class Body:
     @cached_property
     def titles(self) -> list[str]:
         written = [show(cell) for cell in self.header.cells] if self.header else []
-        return written + [""] * (len(self.columns) - len(written))
+        return written + [""] * (self.breadth - len(written))
 
     @cached_property
     def width(self) -> int:
@@ -135,6 +147,15 @@ class Plan:
 
 def guess(grid: Grid, body: Body | None = None) -> Plan:
     return Plan(body or _cut(grid))
+
+
+def _transposed(rows: Sequence[Sequence[Any]]) -> list[Sequence[Any]]:
+    widths = set(map(len, rows))
+    if len(widths) != 1:
+        return list(zip_longest(*rows, fillvalue=""))
+    # An iterator for each row, as `zip` makes, takes three times as long.
+    cells, width = list(chain.from_iterable(rows)), widths.pop()
+    return [cells[n::width] for n in range(width)]
 
 
 def _names_things(title: str, cells: Sequence[str]) -> bool:
@@ -240,12 +261,11 @@ def _header(plan: Plan, row: Row) -> Node:
     return Node("header", fields, columns, grid.span(row), name="header", weight=0.1, derived=IRREGULAR)
 
 
-def row_nodes(plan: Plan, rows: Sequence[Row]) -> list[Node]:
+def row_nodes(plan: Plan, rows: Rows) -> list[Node]:
     body, names, key, table = plan.body, plan.names, plan.key, plan.body.grid.table
-    cells = [row.cells for row in rows]
-    columns = body.columns if rows is body.rows else list(zip_longest(*cells, fillvalue=""))
-    records = list(_fields(plan, cells, columns))
-    pairs = zip(rows, records, strict=True)
+    columns = body.columns if rows is body.rows else _transposed(rows.cells)
+    records = list(_fields(plan, rows.cells, columns))
+    pairs: Iterable[tuple[Row, Mapping[str, Any]]] = zip(rows, records, strict=True)
     if table is None:
         return [Node("row", fields, key=key, meta=row) for row, fields in pairs]
     for name, column, reading in zip(names, columns, plan.readings, strict=False):
@@ -253,11 +273,14 @@ def row_nodes(plan: Plan, rows: Sequence[Row]) -> list[Node]:
             for fields, cell in zip(records, column, strict=True):
                 if cell in marked:
                     fields[GROUPED] = fields.get(GROUPED, frozenset()) | {name}
-    locate, complete = table.field_spans, table.with_irregular
-    return [
-        Node("row", complete(row, fields), (), row[1:], partial(locate, row, names), key, derived=SPELLINGS)
-        for row, fields in pairs
-    ]
+    if table.irregular:
+        pairs = ((row, table.with_irregular(row, fields)) for row, fields in pairs)
+    locate = partial(_field_spans, table, names)
+    return [Node("row", fields, (), row[1:], MethodType(locate, row), key, derived=SPELLINGS) for row, fields in pairs]
+
+
+def _field_spans(table: Table, names: Sequence[str], row: Row) -> dict[str, Range]:
+    return dict(zip(names, table.cell_spans(row), strict=False))  # a plan names the cells of the widest row too
 
 
 def _fields(plan: Plan, rows: Sequence[Sequence[Any]], columns: Sequence[Sequence[Any]]) -> Iterator[dict[str, Any]]:
@@ -276,7 +299,7 @@ def _gaps(body: Body) -> Iterator[tuple[int, list[Node]]]:
     if grid.table is None:
         numbers = [0, *(row.start for row in grid.filled)]
         yield from ((b, [blank({"rows": b - a - 1})]) for a, b in pairwise(numbers) if b > a + 1)
-    elif len(body.columns) == 1:
+    elif body.breadth == 1:
         for above, row in pairwise(grid.filled):
             if lines := row.start - above.end - 1:
                 skipped = grid.source.text.count("\n", above.end + 1, row.start)

@@ -19,7 +19,7 @@ from docfidelity.domains.spreadsheet.workbook.results import Results
 from docfidelity.domains.spreadsheet.workbook.sheet import Sheet
 from docfidelity.readers import office
 from docfidelity.readers.office import Division, Element, Markup, Origin, Package
-from docfidelity.readers.tables import Row
+from docfidelity.readers.tables import Row, Rows
 
 _VIEW = "pane @showGridLines @showRowColHeaders @showOutlineSymbols @showZeros @showFormulas @rightToLeft"
 _WORKBOOK = Division(
@@ -180,7 +180,7 @@ def as_table(root: Node) -> Node:
         for n, row in enumerate(sheets[0].rows, 1)
     ]
     grid = sheets[0].plan.body.grid
-    plan = guess(Grid(grid.source, rows, letters=grid.letters))
+    plan = guess(Grid(grid.source, Rows.of(rows), letters=grid.letters))
     parents = (*root.of_kind("sheet"), root)
     features = [
         node for parent in parents for node in parent.children if node.lane in (FREE, "highlight") and node.weight

@@ -13,7 +13,7 @@ from docfidelity.domains.spreadsheet.grid import Body, Grid, Plan, guess
 from docfidelity.domains.spreadsheet.workbook.cells import ROW, BookReading, Cells
 from docfidelity.domains.spreadsheet.workbook.references import Box, area_of, box_of, column_letters
 from docfidelity.readers.office import Markup, Part
-from docfidelity.readers.tables import Row
+from docfidelity.readers.tables import Row, Rows
 
 FORMATTING, BLANK = "formatting", "blank"
 _BETWEEN = " | "  # two cells in the transcript
@@ -89,7 +89,8 @@ class Sheet:
             )
         self.notes_below = self.rows[len(self.rows) - below :]
         letters = list(map(column_letters, self.columns))
-        grid = Grid(self.book.package.source, self.rows[: len(self.rows) - below], letters=letters, typed=True)
+        rows = Rows.of(self.rows[: len(self.rows) - below])
+        grid = Grid(self.book.package.source, rows, letters=letters, typed=True)
         start = next((n + 1 for n, row in enumerate(grid.rows) if table and row.start == table.top), None)
         plan = guess(grid, None if start is None else Body(grid, start, headed=True))
         return follow(original.plan, plan) if original and grid.rows and original.rows else plan
@@ -135,7 +136,7 @@ class Sheet:
             if first <= n < end:
                 yield self._row(row, start)
             else:
-                yield self._header(row, start) if row is body.header else self._note(row, start)
+                yield self._header(row, start) if row == body.header else self._note(row, start)
 
     def _row(self, row: Row, start: int) -> Node:
         names = self.plan.names

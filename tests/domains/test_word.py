@@ -319,3 +319,8 @@ def test_a_letter_with_a_look_of_its_own_keeps_it_when_the_rest_of_its_word_chan
 
     result = repaired(text("arbour dues", "Paid."), text("ull dues", "Owed."), allow="paragraph[#1]/sentence")
     assert changes(text("ull dues", "Paid."), result) == []
+
+
+def test_a_cell_that_comes_to_equal_its_neighbour_is_still_a_changed_cell():
+    original, reply, result = (document(table(("Berth", *row))) for row in ("23", "34", "33"))
+    assert changes(result, repaired(original, reply, allow="table/row/cell[#2]")) == []

@@ -391,3 +391,14 @@ def test_rows_that_trade_places_have_moved():
 
 def test_a_drawing_that_excel_would_discard_is_a_change():
     assert len(changes(BOOK, respelt(BOOK, "<xdr:clientData/>", ""))) == 1
+
+
+def test_keys_that_are_counted_on_are_changed_keys():
+    def orders(first):
+        book = openpyxl.Workbook()
+        for row in ("id", "item"), (first, "rope"), (first + 1, "oar"):
+            book.active.append(row)
+        book.save(out := io.BytesIO())
+        return out.getvalue()
+
+    assert changes(orders(1), orders(2)) == [("critical", f"sheet[name=Sheet]/row[id={n}]/id") for n in (1, 2)]

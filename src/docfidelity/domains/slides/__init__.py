@@ -90,7 +90,11 @@ DOMAIN = Format(
     sniff=_sniff,
     align=_align,
     pair_by={SLIDE: [powerpoint.apart_from_title]},
-    align_pairs={SLIDE: powerpoint.align_slides, **dict.fromkeys(("paragraph", "heading", "cell"), office.align_text)},
+    align_pairs={
+        SLIDE: powerpoint.align_slides,
+        "row": office.align_places,
+        **dict.fromkeys(("paragraph", "heading", "cell"), office.align_text),
+    },
     review=(markdown.review, _review_powerpoint),
     validate=_validate,
     rebuild=powerpoint.rebuild,

@@ -16,6 +16,7 @@ from docfidelity.domains.word.repair import rebuild
 from docfidelity.domains.word.review import grade, review
 from docfidelity.readers import office
 
+_TEXTS = ("paragraph", "heading", "item", "cell")
 _MAJOR = """item list control text_box footnote endnote footnote_reference endnote_reference header footer equation
 insertion deletion field_end"""
 _MINOR = """style style.* list_definition list_definition.* list_instance list_instance.* settings settings.value
@@ -33,7 +34,7 @@ DOMAIN = Format(
     review=review,
     sniff=partial(office.sniff_package, expected="document"),
     validate=validate,
-    align_pairs=dict.fromkeys(("paragraph", "heading", "item", "cell"), office.align_text),
+    align_pairs={"row": office.align_places} | dict.fromkeys(_TEXTS, office.align_text),
     rebuild=rebuild,
     redline=redline,
     preamble=("header", "footer"),

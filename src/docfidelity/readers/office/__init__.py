@@ -30,6 +30,7 @@ from docfidelity.readers.office.package import (
     references,
     sniff_package,
 )
+from docfidelity.readers.office.places import align_places
 from docfidelity.readers.office.remainder import (
     definition,
     other_parts,
@@ -78,6 +79,7 @@ __all__ = [
     "Reading",
     "Text",
     "Unit",
+    "align_places",
     "align_text",
     "attribute",
     "cell_node",

@@ -240,3 +240,13 @@ def test_a_scorer_does_not_take_the_scores_of_its_namesake(tmp_path):
     scorers = (lambda *_: 0.25), (lambda *_: 0.5)
     runs = [run_relay(FaithfulSimulation(), SHOP, 1, log=tmp_path / "relay.jsonl", scorer=one) for one in scorers]
     assert [run.rs(2) for run in runs] == [25, 50]
+
+
+@pytest.mark.parametrize(
+    ("required", "reply", "name"),
+    [("[id].csv", PRICES, "[id].csv"), ("part[12].csv", {"part2.csv": PRICES}, "part2.csv")],
+)
+def test_brackets_in_a_required_name_stand_for_themselves_or_for_a_choice(required, reply, name):
+    environment = Environment.from_document({"prices.csv": PRICES}, edits=[EditPair("there", "back", names=[required])])
+    forward = run_relay(lambda request: reply, environment, 1).steps[0]
+    assert (list(forward.files), forward.missing_names) == ([name], ())

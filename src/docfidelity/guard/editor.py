@@ -96,6 +96,11 @@ class Outcome:
         return self._objects.from_files(self.files)
 
 
+def is_pattern(name: str) -> bool:
+    """Whether a required name leaves the file's name open. Brackets alone do not, as in `pages/[id].tsx`."""
+    return "*" in name or "?" in name
+
+
 def editable(source: Source) -> str | bytes:
     return source.data if source.binary or "\x1d" in source.text else source.decoded.text
 
@@ -107,7 +112,7 @@ def as_result(reply: Any, request: EditRequest) -> EditResult:
     if isinstance(reply, Mapping):
         return EditResult(dict(reply))
     if isinstance(reply, str | bytes):
-        literal = [name for name in request.required_names if not set(name) & set("*?[")]
+        literal = [name for name in request.required_names if not is_pattern(name)]
         return EditResult({literal[0] if len(literal) == 1 else next(iter(request.files), ""): reply})
     if written := write_object(reply):
         return EditResult(dict([written]), objects=Objects.of(reply))

@@ -10,8 +10,8 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from docfidelity.core.model.source import Source
-from docfidelity.guard.editor import Content
-from docfidelity.relay.steps import fits, is_pattern
+from docfidelity.guard.editor import Content, is_pattern
+from docfidelity.relay.steps import fits
 
 _BINARY = "base64:"
 # Some models close the fence again right after the name, and then open none for the text.

@@ -18,12 +18,8 @@ def schedule(edits: Sequence[EditPair], seed: int) -> Iterator[EditPair]:
         yield from rng.sample(edits, len(edits))
 
 
-def is_pattern(name: str) -> bool:
-    return "*" in name or "?" in name
-
-
 def fits(name: str, required: str) -> bool:
-    return fnmatchcase(name, required) if is_pattern(required) else name == required
+    return name == required or fnmatchcase(name, required)
 
 
 def missing_names(files: Content, required: Sequence[str]) -> tuple[str, ...]:

@@ -65,7 +65,7 @@ class Alignment:
         align = capability(original.handler, "align")
         if not (align and original.is_one_tree):
             return original.root, edited.root
-        old, new = self._aligned(original.handler, align, original.body, edited.body)
+        old, new = self._aligned(align, original.body, edited.body)
         return original.with_extras(old), edited.with_extras(new)
 
     def keys(self, source: Source) -> Mapping[str, Sequence[Key]]:
@@ -78,16 +78,16 @@ class Alignment:
         align = capability(domain, "align")
         if not align or aligned_already or domain is not self._edited.handler_of(new.source):
             return old.root, new.root
-        return self._aligned(domain, align, old.root, new.root)
+        return self._aligned(align, old.root, new.root)
 
     def align_nodes(self, source: Source, old: Node, new: Node) -> tuple[Node, Node]:
         domain = self._original.handler_of(source)
         aligners = capability(domain, "align_pairs")
         if aligners and old.kind == new.kind and old.kind in aligners:
-            return self._aligned(domain, aligners[old.kind], old, new)
+            return self._aligned(aligners[old.kind], old, new)
         return old, new
 
-    def _aligned(self, domain: Domain, align: Aligner, old: Node, new: Node) -> tuple[Node, Node]:
+    def _aligned(self, align: Aligner, old: Node, new: Node) -> tuple[Node, Node]:
         if new.kind == INVALID:
             return old, new
         with dispensable():

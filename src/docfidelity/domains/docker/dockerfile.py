@@ -25,7 +25,7 @@ from docfidelity.core import (
 from docfidelity.domains.docker import settings
 from docfidelity.domains.docker.lines import Joined, expansion, instructions, variables, word_pattern, words
 from docfidelity.readers.data import entries, with_comments
-from docfidelity.readers.syntax import Word, shell_tokens, shell_words
+from docfidelity.readers.syntax import Word, shell_words
 
 ROOT = "dockerfile"
 _COMMANDS = frozenset({"run", "cmd", "entrypoint", "shell", "healthcheck"})
@@ -249,9 +249,9 @@ class _Reader:
             node.fields["unclosed"] = mark[3]
         start = body[0].start if body else start
         stop = body[-1].end if body else start
-        value = Tokens([word.text for word in body], [(word.start, word.end) for word in body])
-        if script and not _NOT_WORDS.search(self._source.text[start:stop]):
-            value = shell_tokens(self._source.text, start, stop)
+        is_command = script and not _NOT_WORDS.search(self._source.text[start:stop])
+        parts = shell_words(self._source.text, start, stop) if is_command else body
+        value = Tokens([part.text for part in parts], [part.span for part in parts])
         child = Node("heredoc", {VALUE: value}, span=(start, max(start, end)), spans={VALUE: (start, stop)}, weight=0)
         # The builder takes a here-document with its carriage returns, and the shell stumbles on them.
         if body and "\r" in self._source.decoded.text[self._source.to_raw(start) : self._source.to_raw(stop + 1)]:

@@ -12,8 +12,9 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from docfidelity.core import VALUE, Breach, Difference, Format, Node, Severity, Source, Tokens, show
-from docfidelity.domains.foodmenu.layouts import read_markdown, read_text
+from docfidelity.core import Breach, Difference, Format, Node, Severity, Source, Tokens, show
+from docfidelity.domains.foodmenu.pages import read_markdown
+from docfidelity.domains.foodmenu.plain import read_text
 from docfidelity.domains.foodmenu.vocabulary import ALLERGENS, MARKS, PROSE, SCHEMA, Tags, role
 from docfidelity.readers import listings, markdown
 from docfidelity.readers.prose import Quantity, bare
@@ -69,11 +70,7 @@ def _grade(difference: Difference) -> Severity | None:
     if field in ("emphasis", "level", "align", "place") or node.kind in ("rule", "numbering", "definition", "comment"):
         return Severity.MINOR
     if field is None and difference.kind != "moved" and not difference.renamed:
-        # Lost or invented whole: as grave as the gravest thing in it.
-        inside = list(node.walk())
-        words = [item for one in inside if isinstance(value := one.fields.get(VALUE), Tokens) for item in value.items]
-        grave = any(one.kind == "dish" or role(one.name or "") in _GRAVE for one in inside)
-        return Severity.CRITICAL if grave or PROSE.grade(words, ()) is Severity.CRITICAL else Severity.MAJOR
+        return listings.grade_whole(node, PROSE, lambda one: one.kind == "dish" or role(one.name or "") in _GRAVE)
     if kind == "description" or node.kind == "sentence":
         return difference.suggested or Severity.MAJOR
     return Severity.CRITICAL if difference.suggested is Severity.CRITICAL else Severity.MAJOR

@@ -161,13 +161,13 @@ def align(original: Node, edited: Node) -> tuple[Node, Node]:
     shapes: dict[Hashable, int] = {}
     old, new = _Side(olds, shapes), _Side(news, shapes)
     _Pairing(old, new).run()
-    labels = _labels(old, new)
+    labels = _labels(new)
     if not labels or _distance(_differing(olds, news, labels)) >= _distance(as_written):
         return original, edited
     return original, edited.restated(children=[record.node(labels) for record in new.all])
 
 
-def _labels(old: _Side, new: _Side) -> dict[str, str]:
+def _labels(new: _Side) -> dict[str, str]:
     """Return the label of each of the edit's ids that gets another."""
     # A record whose id changed while the pointers to it did not was damaged, not renumbered.
     labels = {

@@ -15,7 +15,9 @@ from functools import partial
 from typing import Any
 
 from docfidelity.core import VALUE, Breach, Difference, Format, Node, Severity, Source, Tokens, show
-from docfidelity.domains.jobboard.layouts import FIELD, POSTING, read_markdown, read_text
+from docfidelity.domains.jobboard.pages import read_markdown
+from docfidelity.domains.jobboard.plain import read_text
+from docfidelity.domains.jobboard.postings import FIELD, POSTING
 from docfidelity.domains.jobboard.vocabulary import PROSE, SCHEMA, Pay, role
 from docfidelity.readers import listings, markdown
 from docfidelity.readers.times import Instant
@@ -95,11 +97,7 @@ def _grade(difference: Difference) -> Severity | None:
     if node.kind in ("rule", "definition", "comment"):
         return Severity.MINOR
     if field is None and difference.kind != "moved" and not difference.renamed:
-        # Lost or invented whole: as grave as the gravest thing in it.
-        inside = list(node.walk())
-        words = [item for one in inside if isinstance(value := one.fields.get(VALUE), Tokens) for item in value.items]
-        grave = any(one.kind == POSTING or role(one.name or "") == "pay" for one in inside)
-        return Severity.CRITICAL if grave or PROSE.grade(words, ()) is Severity.CRITICAL else Severity.MAJOR
+        return listings.grade_whole(node, PROSE, lambda one: one.kind == POSTING or role(one.name or "") == "pay")
     if difference.suggested and (
         difference.suggested is Severity.CRITICAL or roles[:1] == ["description"] or node.kind == "sentence"
     ):

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 
 from docfidelity.core import Node, show
 
-_TIMES = ("start", "end")
 _STYLE = re.compile(r"\\([ibus])([01])(?![0-9])")
 _OVERRIDE = re.compile(r"\{\\[^{}]*\}")
 

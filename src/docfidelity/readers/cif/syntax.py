@@ -14,6 +14,7 @@ from typing import NamedTuple
 import attrs
 
 from docfidelity.core import Range, Source, Value, number
+from docfidelity.readers.syntax import Word
 
 # A quote closes only before white space, and a semicolon opens and closes text only in the first column.
 _ANY = r"""#.*|^;(?s:.*?)\n;|'.*?'(?!\S)|".*?"(?!\S)|\S+"""
@@ -45,19 +46,9 @@ class Literal(NamedTuple):
         return f"'{self.text}'"
 
 
-class Token(NamedTuple):
-    text: str
-    start: int
-    end: int
-
-    @property
-    def span(self) -> Range:
-        return self.start, self.end
-
-
 class Item(NamedTuple):
-    tag: Token
-    value: Token | None
+    tag: Word
+    value: Word | None
 
 
 class Row(NamedTuple):
@@ -70,7 +61,7 @@ class Row(NamedTuple):
 
 class Loop(NamedTuple):
     start: int
-    tags: list[Token]
+    tags: list[Word]
     rows: list[Row]
 
     @property
@@ -82,11 +73,11 @@ class Loop(NamedTuple):
 class Block:
     """A data block, a save frame, or the file around them, which has no `head`."""
 
-    head: Token | None
+    head: Word | None
     end: int = 0
     parts: list[Item | Loop | Block] = attrs.Factory(list)
-    comments: list[Token] = attrs.Factory(list)
-    strays: list[Token] = attrs.Factory(list)
+    comments: list[Word] = attrs.Factory(list)
+    strays: list[Word] = attrs.Factory(list)
     """The runs of values, a line each, that follow no tag."""
 
 
@@ -140,14 +131,14 @@ class Parser:
                 del self._open[2:]
         return self._open[0]
 
-    def tokens(self, start: int, end: int) -> Iterator[Token]:
+    def tokens(self, start: int, end: int) -> Iterator[Word]:
         """Yield the values in a stretch that has been read."""
         while (token := self._token(start)) and token.start < end:
             start = token.end
             if token.text[0] != "#":
                 yield token
 
-    def _token(self, at: int) -> Token | None:
+    def _token(self, at: int) -> Word | None:
         if not (match := self._match(self._text, at)):
             return None
         text, (start, end) = match[1], match.span(1)
@@ -158,7 +149,7 @@ class Parser:
         if text[0] in "[{" and (self._second or text.count("[") > text.count("]")):
             end = max(end, self._list_end(start))
             text = self._text[start:end]
-        return Token(text, start, end)
+        return Word(text, start, end)
 
     def _list_end(self, start: int) -> int:
         depth = 0
@@ -170,30 +161,30 @@ class Parser:
             raise self._source.error("a list or table is not closed", start)
         return start
 
-    def _peek(self) -> Token | None:
+    def _peek(self) -> Word | None:
         while (token := self._token(self._at)) and token.text[0] == "#":
             self._open[-1].comments.append(token)
             self._at = token.end
         return token
 
-    def _next(self) -> Token | None:
+    def _next(self) -> Word | None:
         if token := self._peek():
             self._at = token.end
         return token
 
-    def _value(self) -> Token | None:
+    def _value(self) -> Word | None:
         if (token := self._peek()) is None or _KEYWORD.match(token.text):
             return None
         self._at = token.end
         return token
 
-    def _stray(self, token: Token) -> None:
+    def _stray(self, token: Word) -> None:
         """Take the rest of the line, which may be prose with an odd quote."""
         line_end = self._text.find("\n", token.end)
         self._at = line_end if line_end >= 0 else len(self._text)
-        self._open[-1].strays.append(Token(self._text[token.start : self._at], token.start, self._at))
+        self._open[-1].strays.append(Word(self._text[token.start : self._at], token.start, self._at))
 
-    def _loop(self, keyword: Token) -> Loop:
+    def _loop(self, keyword: Word) -> Loop:
         tags, rows = [], []
         while (token := self._peek()) and token.text[0] == "_":
             tags.append(token)
@@ -229,7 +220,7 @@ class Parser:
 
     def _by_lines(self, start: int, end: int, width: int) -> Iterator[Row]:
         """Cut a loop whose values do not come out even at its line ends, so that one lost value shifts no other row."""
-        row: list[Token] = []
+        row: list[Word] = []
         for _, group in groupby(self.tokens(start, end), lambda token: self._source.line_at(token.start)):
             line = list(group)
             if row and len(row) + len(line) > width:

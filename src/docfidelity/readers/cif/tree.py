@@ -25,7 +25,8 @@ from docfidelity.core import (
 )
 from docfidelity.core.diff.sequences import common_ends
 from docfidelity.readers.blocks.headers import fold_at_headers
-from docfidelity.readers.cif.syntax import Block, Item, Literal, Loop, Parser, Row, Token, scalar, unquote
+from docfidelity.readers.cif.syntax import Block, Item, Literal, Loop, Parser, Row, scalar, unquote
+from docfidelity.readers.syntax import Word
 
 ALIASES = "@aliases"
 """The tags of a block that are read as others, though a program that looks for those will not find them."""
@@ -128,7 +129,7 @@ class Reader:
             return Packed("item", value, 0, partial(self._lines, token), span=span, name=tag, meta=item)
         return Node("item", {VALUE: value}, (), span, {VALUE: token.span}, name=tag, meta=item)
 
-    def _lines(self, token: Token) -> list[Node]:
+    def _lines(self, token: Word) -> list[Node]:
         inner = unquote(token.text)
         at = token.start + token.text.index(inner, 1)
         return [
@@ -179,7 +180,7 @@ class Reader:
         return table
 
 
-def _tag_tokens(part: Item | Loop) -> list[Token]:
+def _tag_tokens(part: Item | Loop) -> list[Word]:
     return [part.tag] if isinstance(part, Item) else part.tags
 
 

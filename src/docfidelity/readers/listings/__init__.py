@@ -4,7 +4,7 @@ A domain says in a `Schema` what its labels mean. Tables and JSON are then read 
 """
 
 from docfidelity.readers.listings.conversion import across
-from docfidelity.readers.listings.schema import Schema, label_role, members, merged, thousands, words_of
+from docfidelity.readers.listings.schema import Schema, grade_whole, label_role, members, merged, thousands, words_of
 from docfidelity.readers.listings.structured import (
     TABLE,
     align,
@@ -26,6 +26,7 @@ __all__ = [
     "align",
     "drawn_table",
     "fold_headers",
+    "grade_whole",
     "is_rule",
     "label_role",
     "layout_of",

@@ -12,7 +12,7 @@ from typing import Any
 
 import attrs
 
-from docfidelity.core import VALUE, Node, Value, squeeze
+from docfidelity.core import VALUE, Node, Severity, Tokens, Value, squeeze
 from docfidelity.readers.prose.quantities import Amount
 from docfidelity.readers.prose.tokens import Atom
 from docfidelity.readers.prose.words import SENTENCE, Prose, Words
@@ -106,3 +106,11 @@ def thousands(value: Amount) -> Amount:
     """Read the point in `60.000 €` as grouping: no sum has three decimals, and it must not equal `60 €`."""
     grouped = isinstance(value, Decimal) and value.as_tuple().exponent == -3 and 1 <= value < 1000
     return Decimal(int(value * 1000)) if grouped else value
+
+
+def grade_whole(node: Node, prose: Prose, is_critical: Callable[[Node], bool]) -> Severity:
+    """Grade a node that was lost or invented whole. It is as grave as the gravest node or word in it."""
+    inside = list(node.walk())
+    words = [item for one in inside if isinstance(value := one.fields.get(VALUE), Tokens) for item in value.items]
+    is_grave = any(map(is_critical, inside)) or prose.grade(words, ()) is Severity.CRITICAL
+    return Severity.CRITICAL if is_grave else Severity.MAJOR

@@ -45,7 +45,7 @@ def starts_statement(node: Node, text: str) -> bool:
 
 class _Reader:
     def __init__(self, source: Source) -> None:
-        self._source, self._text = source, source.text
+        self._text = source.text
         self._comments = deque(span for piece in source.pieces for span in comment_spans(source.text, piece))
         self._lines: list[str] = []
         self._starts: list[int] = []

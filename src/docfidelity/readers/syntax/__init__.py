@@ -11,11 +11,12 @@ from docfidelity.readers.syntax.lexing import (
     Cursor,
     Lexer,
     Token,
+    Word,
     comment_text,
     packed_field,
     unexpected,
 )
-from docfidelity.readers.syntax.shell import Word, shell_tokens, shell_words
+from docfidelity.readers.syntax.shell import shell_words
 
 __all__ = [
     "CLOSERS",
@@ -36,7 +37,6 @@ __all__ = [
     "note_irregular",
     "packed_field",
     "separate_accents",
-    "shell_tokens",
     "shell_words",
     "unexpected",
 ]

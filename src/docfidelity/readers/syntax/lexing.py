@@ -21,7 +21,20 @@ from docfidelity.core.errors import UnreadableDocument
 MARK, END = "mark", "end"
 CLOSERS = {"(": ")", "[": "]", "{": "}"}
 """The closing bracket for each opening one."""
+_CLOSING = frozenset(CLOSERS.values())
 _STARS = re.compile(r"(?m)^[ \t]*\*+(?=\s|$)")
+
+
+class Word(NamedTuple):
+    """A piece of text with its place, where its kind does not matter."""
+
+    text: str
+    start: int
+    end: int
+
+    @property
+    def span(self) -> Range:
+        return self.start, self.end
 
 
 class Token(NamedTuple):
@@ -123,22 +136,20 @@ class Cursor:
 class Brackets:
     """Follows the nesting of marks. A bracket without its partner, or nesting past the limit, is an error."""
 
-    def __init__(self, source: Source, closers: dict[str, str] = CLOSERS) -> None:
+    def __init__(self, source: Source) -> None:
         self._source = source
-        self._closers = closers
-        self._closing = frozenset(closers.values())
         self.open: list[Token] = []
 
     def feed(self, token: Token) -> int:
         """Return the depth after a token."""
         if token.kind == MARK:
-            if token.text in self._closers:
+            if token.text in CLOSERS:
                 self.open.append(token)
                 self._source.check_depth(len(self.open), token.start)
-            elif token.text in self._closing:
+            elif token.text in _CLOSING:
                 if not self.open:
                     raise self._source.error(f"{token.text!r} closes nothing", token.start)
-                if self._closers[(opener := self.open.pop()).text] != token.text:
+                if CLOSERS[(opener := self.open.pop()).text] != token.text:
                     where = f"{opener.text!r} on line {self._source.line_at(opener.start)}"
                     raise self._source.error(f"{token.text!r} does not close the {where}", token.start)
         return len(self.open)

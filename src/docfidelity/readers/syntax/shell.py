@@ -9,9 +9,8 @@ from __future__ import annotations
 
 import re
 from functools import cache
-from typing import NamedTuple
 
-from docfidelity.core import Tokens
+from docfidelity.readers.syntax.lexing import Word
 
 _CLOSERS = {"(": ")", "{": "}", '"': '"'}
 _PLAIN_QUOTED = re.compile(r'"([^"\'$`\\!%]*+)"')
@@ -25,14 +24,6 @@ _INTRICATE = re.compile(
     """,
     re.VERBOSE,
 )
-
-
-class Word(NamedTuple):
-    """A word of a shell command, with its place."""
-
-    text: str
-    start: int
-    end: int
 
 
 def shell_words(
@@ -72,14 +63,6 @@ def shell_words(
         at = stop
     words = words[:-1] if words and words[-1].text == "\n" else words
     return words if whole_references or intricate or text.find("(", start, end) < 0 else _closed_up(words)
-
-
-def shell_tokens(
-    text: str, start: int = 0, end: int | None = None, *, escape: str = "\\", whole_references: bool = False
-) -> Tokens:
-    """Return `shell_words` as a field, in which each changed run of words is located by itself."""
-    words = shell_words(text, start, end, escape=escape, whole_references=whole_references)
-    return Tokens([word.text for word in words], [(word.start, word.end) for word in words])
 
 
 def _closed_up(words: list[Word]) -> list[Word]:

@@ -6,10 +6,9 @@ import random
 import re
 
 from docfidelity.core.errors import DocFidelityError
-from docfidelity.guard.editor import EditRequest
+from docfidelity.guard.editor import EditRequest, is_pattern
 from docfidelity.relay.environment import UNNAMED
 from docfidelity.relay.replies import as_text, write_blocks
-from docfidelity.relay.steps import is_pattern
 
 ROLE = "You edit documents for a user, carefully, and change only what the task asks for."
 # The marks of DELEGATE-52's templates are taken too, so that its own prompts can be used as they are.

@@ -16,8 +16,7 @@ from docfidelity.core.api import compare, parse
 from docfidelity.core.errors import DocFidelityError
 from docfidelity.core.model.source import Source
 from docfidelity.core.results import ChangeKind
-from docfidelity.guard.editor import Content, EditRequest, EditResult
-from docfidelity.relay.steps import is_pattern
+from docfidelity.guard.editor import Content, EditRequest, EditResult, is_pattern
 
 _OPENING = '{"simulation": '
 _TRIES = 6

@@ -50,7 +50,7 @@ def tell_consequences(
     _tell_with_sheets(differences)
     _tell_with_merges(differences, edits)
     _tell_styles(differences, edits)
-    _tell_results(differences, edits, old, new)
+    _tell_results(differences, edits, old)
 
 
 def is_stored_in_chart(difference: Difference) -> bool:
@@ -227,9 +227,7 @@ def _tell_styles(differences: list[Difference], edits: Mapping[Sheet, SheetEdits
         user.absorb([styles.pop(name) for name in names if name in styles], counted=False)
 
 
-def _tell_results(
-    differences: list[Difference], edits: Mapping[Sheet, SheetEdits], old: BookReading, new: BookReading
-) -> None:
+def _tell_results(differences: list[Difference], edits: Mapping[Sheet, SheetEdits], old: BookReading) -> None:
     """Results change with the cells that they are worked out from. The loss of all the others is one change."""
     if (told := next((one for one in differences if one.field == "results" and one.node.kind != "row"), None)) is None:
         return

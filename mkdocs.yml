@@ -29,6 +29,7 @@ nav:
       - The guard: guard.md
       - Selectors: selectors.md
       - Rules: rules.md
+      - Conversions: conversions.md
       - Domains: domains/index.md
       - Office files: office.md
       - Objects: objects.md

@@ -187,3 +187,8 @@ def test_a_name_above_its_speech(cue):
 def test_gravest_change_in_a_small_document(original, edited, gravest):
     found = {change.severity for change in kit.compare(original, edited, "a.md").changes}
     assert next((severity for severity in ("critical", "major", "minor") if severity in found), None) == gravest
+
+
+def test_an_extension_inside_a_bold_name_is_only_a_direction():
+    root = parse("**ANN**\nGo.\n\n**BEN (O.S.)**\nNot yet.\n", name="a.md", domain="screenplay").root
+    assert [str(node.get("value")) for node in root.children[-1].children] == ["O.S.", "Not yet."]

@@ -88,6 +88,7 @@ class Format:
     """For `Convert`: given the roots of an original and of its conversion, returns both sides' records in like terms.
 
     Only what the new format has no place for may be left out. None means that the trees can be compared as they are.
+    Two domains that have the same function convert into each other.
     """
     edits: Sequence[EditPair] = attrs.field(default=(), kw_only=True)
     rules: dict[str, Severity] = attrs.field(init=False, repr=False)

@@ -10,7 +10,7 @@ from __future__ import annotations
 
 import re
 
-from docfidelity.core import Format, Node, Source
+from docfidelity.core import FREE, Format, Node, Source
 from docfidelity.domains.audiosyn import invariants, orchestra, score, unified
 
 _UNIFIED = re.compile(r"^[ \t]*<Cs(?:oundSynthesi[sz]er|Instruments|Score)\b", re.MULTILINE)
@@ -50,6 +50,17 @@ def _sniff(source: Source) -> float:
     return 0.7 if scored and _NOTE.search(head) and _EVENT.search(head) else 0
 
 
+def _across(old: Node, new: Node) -> tuple[list[Node], list[Node]]:
+    """A unified file is an orchestra and a score between tags. Only it has a place for options."""
+
+    def parts(root: Node) -> list[Node]:
+        files = root.of_kind("file") or [root]
+        own = (part.replace(source=file.source, lane=FREE) for file in files for part in file.children)
+        return [part for part in own if part.kind not in ("tag", "options")]
+
+    return parts(old), parts(new)
+
+
 DOMAIN = Format(
     "audiosyn",
     _read,
@@ -59,4 +70,5 @@ DOMAIN = Format(
     align_pairs={"score": score.align},
     validate_folder=invariants.validate,
     validate=invariants.validate,
+    across=_across,
 )

@@ -25,6 +25,7 @@ from docfidelity.core import (
 )
 from docfidelity.domains.chess import epd, pgn
 from docfidelity.domains.chess.board import START
+from docfidelity.domains.chess.conversion import across
 
 _TAG = re.compile(r'^\[(?:Event|Site|White|Black|Result|FEN|Date) +".*"\]', re.MULTILINE)
 _MOVES = re.compile(r'(?>\s*+\[\w+ ".*"\])*+\s*1\. ?(?:[a-h][34]|N[acfh]3) +(?:[a-h][56]|N[acfh]6) +2\.')
@@ -111,4 +112,5 @@ DOMAIN = Format(
     pair_by={"game": [lambda game: tuple(map(game.fields.get, _ROSTER))]},
     sniff=_sniff,
     validate=_validate,
+    across=across,
 )

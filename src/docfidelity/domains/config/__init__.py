@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from docfidelity.core import Breach, Difference, Format, Node, Severity, Source
+from docfidelity.domains.config.conversion import across
 from docfidelity.domains.config.dotenv import DOTENV, uses
 from docfidelity.domains.config.entries import Dialect, Header, Remark, Unread
 from docfidelity.domains.config.git import GIT
@@ -155,4 +156,5 @@ DOMAIN = Format(
     validate=_validate,
     pair_by={"key": ["name", _folded_name]},
     align=_align,
+    across=across,
 )

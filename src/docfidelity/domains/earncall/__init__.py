@@ -14,7 +14,7 @@ from docfidelity.domains.earncall import figures
 from docfidelity.domains.earncall.outline import PARTICIPANT, TURN, heads
 from docfidelity.domains.earncall.transcript import read
 from docfidelity.readers import markdown
-from docfidelity.readers.prose import reflow
+from docfidelity.readers.prose import across, reflow
 
 _OCCASION = re.compile(
     r"(?i)\b(?:earnings|results|conference|investor|analyst)\s+(?:call|webcast)|\boperator\s+instructions"
@@ -86,4 +86,5 @@ DOMAIN = Format(
     align=markdown.align,
     review=(_fold_lost_labels, markdown.review),
     validate=_validate,
+    across=across,
 )

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from docfidelity.core import VALUE, Format, Node, Range, Source
 from docfidelity.domains.fiction.verse import Lineation, with_line_ends
 from docfidelity.readers import markdown
-from docfidelity.readers.prose import PARAGRAPH, Names, Prose, is_scene_break, paragraph_spans, reflow
+from docfidelity.readers.prose import PARAGRAPH, Names, Prose, across, is_scene_break, paragraph_spans, reflow
 from docfidelity.readers.syntax import LAYOUT, note_irregular
 
 # These stand apart even without blank lines round them. A lone dash or # may be a wrapped word.
@@ -107,26 +107,13 @@ def _sniff(source: Source) -> float:
     return 0.55 if flowing or text.count("\n\n") > len(lines) / 3 else 0
 
 
-def _across(old: Node, new: Node) -> tuple[list[Node], list[Node]]:
-    """Plain text has no sections, and cannot tell every heading from a paragraph."""
-
-    def blocks(holder: Node) -> Iterator[Node]:
-        for node in holder.children:
-            if node.kind == "heading":
-                yield Node(PARAGRAPH, children=node.fields[VALUE].sentences(), span=node.span, weight=0)
-            else:
-                yield from blocks(node) if node.kind == "section" else (node,)
-
-    return list(blocks(old)), list(blocks(new))
-
-
 DOMAIN = Format(
     "fiction",
     _read,
     major={*markdown.MAJOR, "scene_break"},
     minor={*markdown.MINOR, f"scene_break.{LAYOUT}"},
     like=_read,
-    across=_across,
+    across=across,
     sniff=_sniff,
     layout_characters="\xa0\u202f",
     align=markdown.align,

@@ -11,7 +11,7 @@ from __future__ import annotations
 import re
 from functools import cache
 
-from docfidelity.core import ChangeKind, Difference, Format, Severity, Source
+from docfidelity.core import VALUE, ChangeKind, Difference, Format, Node, Severity, Source, show
 from docfidelity.domains.genealogy.invariants import validate
 from docfidelity.domains.genealogy.labels import align
 from docfidelity.domains.genealogy.records import read
@@ -86,6 +86,21 @@ def _spaced(name: object) -> list[str]:
     return str(name).replace("/", " / ").split()
 
 
+def _across(old: Node, new: Node) -> tuple[list[Node], list[Node]] | None:
+    """Version 7 has another header, calls a shared note SNOTE, and writes calendars and constants in its own way."""
+
+    def bare(node: Node) -> Node:
+        fields, text = dict(node.fields), show(node.fields.get(VALUE))
+        if node.kind in ("DATE", "PEDI", "RESN", "MEDI"):
+            fields[VALUE] = re.sub(r"@#D(\w+)@", r"\1", text).upper().removeprefix("GREGORIAN ")
+        kept = (one for one in node.children if node.kind != "HEAD" or one.kind not in ("GEDC", "CHAR", "FILE"))
+        kind = {"SNOTE": "NOTE", "_UID": "UID"}.get(node.kind, node.kind)
+        return node.replace(kind=kind, fields=fields, children=list(map(bare, kept)))
+
+    was, now = ([show(one.get("VERS"))[:1] for one in root.walk("GEDC")] for root in (old, new))
+    return None if was == now else (list(bare(old).children), list(bare(new).children))
+
+
 DOMAIN = Format(
     "genealogy",
     read,
@@ -96,4 +111,5 @@ DOMAIN = Format(
     align=align,
     encoding=_encoding,
     preamble={"SUBM"},
+    across=_across,
 )

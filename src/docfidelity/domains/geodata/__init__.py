@@ -8,8 +8,9 @@ from __future__ import annotations
 
 import re
 
-from docfidelity.core import Format, Node, Source
+from docfidelity.core import Format, Source
 from docfidelity.readers import geojson
+from docfidelity.readers.geo import across
 
 _OPENING = re.compile(r"[\s\x1e]*+(?:\[\s*+)?(?=\{)")
 _TOKEN = re.compile(r'"((?>[^"\\]++|\\.)*+)(?:"(\s*+:\s*+(?:"(\w++)")?)?|\Z)|[{}]')
@@ -36,21 +37,13 @@ def _sniff(source: Source) -> float:
     return 0.7 if unfinished and not members.keys().isdisjoint((*_CONTENT.values(), "coordinates")) else 0.0
 
 
-def _across(old: Node, new: Node) -> tuple[list[Node], list[Node]] | None:
-    """A sequence has only the features of a collection."""
-    if (old.kind == "stream") == (new.kind == "stream"):
-        return None
-    olds, news = ([one.replace(name=None) for one in root.walk("feature")] for root in (old, new))
-    return (olds, news) if olds else None
-
-
 DOMAIN = Format(
     "geodata",
     geojson.read,
     grade=geojson.grade,
     review=geojson.review,
     layout_characters="\x1e",
-    across=_across,
+    across=across,
     sniff=_sniff,
     validate=geojson.validate,
     like=lambda source, original: geojson.held_to(original, geojson.read(source)),

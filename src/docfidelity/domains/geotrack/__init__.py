@@ -12,10 +12,9 @@ from itertools import pairwise
 from typing import Any
 
 from docfidelity.core import VALUE, Breach, ChangeKind, Difference, Format, Node, Severity, Source, show
-from docfidelity.domains.geotrack.conversion import across
 from docfidelity.domains.geotrack.dialects import GPX, TCX
 from docfidelity.domains.geotrack.segments import regroup
-from docfidelity.readers.geo import fold_axes, grade_move, range_breaches
+from docfidelity.readers.geo import across, fold_axes, grade_move, range_breaches
 from docfidelity.readers.times import Instant
 from docfidelity.readers.xml import Converter, Xml, local, markup_breaches, root_name
 

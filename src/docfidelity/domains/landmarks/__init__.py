@@ -16,7 +16,7 @@ from docfidelity.domains.landmarks.kml import FEATURES, RECORDS, read_kml, read_
 from docfidelity.readers import geojson
 from docfidelity.readers.archives import is_zip
 from docfidelity.readers.data import STREAM
-from docfidelity.readers.geo import grade_move
+from docfidelity.readers.geo import across, grade_move
 from docfidelity.readers.xml import root_name
 
 _GEOMETRY = ("Point", "LineString", "LinearRing", "Polygon", "MultiGeometry", "Model", "gx:Track", "gx:MultiTrack")
@@ -99,4 +99,5 @@ DOMAIN = Format(
     sniff=_sniff,
     binary=True,
     preamble={"Style", "StyleMap", "Schema"},
+    across=across,
 )

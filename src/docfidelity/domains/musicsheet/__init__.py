@@ -13,6 +13,7 @@ from collections.abc import Iterator
 
 from docfidelity.core import Breach, Difference, Format, Node, Severity, Source, tell_with_field
 from docfidelity.domains.musicsheet import abc, echoes, humdrum, invariants, lilypond, midi, musicxml
+from docfidelity.domains.musicsheet.conversion import across
 from docfidelity.domains.musicsheet.events import VOICED
 from docfidelity.readers.archives import is_zip
 from docfidelity.readers.xml import root_name
@@ -107,4 +108,5 @@ DOMAIN = Format(
     sniff=_sniff,
     validate=_validate,
     binary=True,
+    across=across,
 )

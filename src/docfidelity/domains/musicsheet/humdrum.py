@@ -37,10 +37,10 @@ def _rows(source: Source) -> Iterator[Node]:
             children = [_cell(cell, spine, line) for cell, spine in zip(cells, spines, strict=True)]
             yield Node("row", children=children, span=line.span, weight=0)
             if line.text.startswith("*"):
-                spines = _after([cell[0] for cell in cells], spines)
+                spines = spines_after([cell[0] for cell in cells], spines)
 
 
-def _after(cells: list[str], spines: list[str]) -> list[str]:
+def spines_after(cells: list[str], spines: list[str]) -> list[str]:
     """Return the spines that are open after a row has split, joined, added, swapped or ended some."""
     swapped = [spine for cell, spine in zip(cells, spines, strict=True) if cell == "*x"]
     result: list[str] = []

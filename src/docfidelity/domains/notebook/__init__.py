@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from urllib.parse import unquote
 
 from docfidelity.core import Breach, ChangeKind, Difference, Format, Node, Severity, Source, tell_as_one
+from docfidelity.domains.notebook.conversion import across
 from docfidelity.domains.notebook.schema import schema_breaches
 from docfidelity.domains.notebook.sources import LINES, MARKDOWN, PYTHON, words_of
 from docfidelity.domains.notebook.tree import Cell, Notebook, in_file_order, read_notebook
@@ -123,4 +124,5 @@ DOMAIN = Format(
     validate=_validate,
     pair_by={"cell": ["id", _source]},
     align_pairs={"cell": _align_cells},
+    across=across,
 )

@@ -1,4 +1,4 @@
-"""A playlist's tracks in the terms that its formats share, to check a conversion to or from XSPF or JSPF."""
+"""A playlist's tracks in the terms that its formats share, to check a conversion between them."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ _FILE_SCHEME = re.compile(r"\Afile://(?:localhost)?(?:/(?=[A-Za-z]:))?")
 
 def across(old: Node, new: Node) -> tuple[list[Node], list[Node]] | None:
     """M3U and PLS hold a location, a length in seconds, and one line for the creator and the title."""
-    if _is_plain(old) and _is_plain(new):
+    if _is_plain(old) and _is_plain(new) and bool(old.of_kind("header")) == bool(new.of_kind("header")):
         return None
     if not (_is_plain(old) or _is_plain(new)):
         return list(_whole(old)), list(_whole(new))

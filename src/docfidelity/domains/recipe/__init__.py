@@ -14,6 +14,7 @@ from typing import Any
 
 from docfidelity.core import Breach, Difference, Format, Node, Severity, Source, Tokens
 from docfidelity.domains.recipe import cooklang, jsonld, written
+from docfidelity.domains.recipe.conversion import across
 from docfidelity.domains.recipe.entries import TITLES
 from docfidelity.domains.recipe.ingredients import INGREDIENT, STEP, is_unit
 from docfidelity.readers import markdown
@@ -152,4 +153,5 @@ DOMAIN = Format(
     sniff=_sniff,
     align=markdown.align,
     validate=_validate,
+    across=across,
 )

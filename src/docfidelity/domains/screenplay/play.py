@@ -224,7 +224,10 @@ class _Play:
         return nodes
 
     def _speech(self, cue: re.Match[str], span: Range) -> Node:
-        parts = spoken(self._words(*cue.span("manner"))) if cue["manner"] else []
+        start, end = cue.span("manner")
+        if cue["mark"] and (cue["manner"] or "")[:1] in ("(", "["):  # the mark that ends it is the name's
+            end = start + len(cue["manner"].removesuffix(cue["mark"]))
+        parts = spoken(self._words(start, end)) if cue["manner"] else []
         parts += spoken(self._words(cue.end(), max(cue.end(), span[1])))
         fields = {"speaker": spelled(cue["speaker"]), "style": cue["mark"].replace("_", "*") or None}
         return speech(fields, {"speaker": cue.span("speaker"), "style": cue.span()}, parts, span)

@@ -12,6 +12,7 @@ from decimal import Decimal
 
 from docfidelity.core import Breach, Difference, Format, Node, Severity, Source, Transcript
 from docfidelity.domains.slides import boundaries, powerpoint
+from docfidelity.domains.slides.conversion import across
 from docfidelity.domains.slides.deck import SLIDE, Unclosed, read
 from docfidelity.domains.slides.dialects import sniff
 from docfidelity.readers import markdown, office
@@ -100,4 +101,5 @@ DOMAIN = Format(
     rebuild=powerpoint.rebuild,
     binary=True,
     preamble={"slide_break"},
+    across=across,
 )

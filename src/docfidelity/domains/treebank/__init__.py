@@ -10,7 +10,7 @@ from __future__ import annotations
 
 import re
 
-from docfidelity.core import Format, Source
+from docfidelity.core import Format, Node, Source
 from docfidelity.domains.treebank import invariants, numbering, sentences
 from docfidelity.readers.syntax import LAYOUT
 
@@ -28,6 +28,19 @@ def _sniff(source: Source) -> float:
     return 0.85 if starts and _TOKEN.search(head) and re.search(r"\t_[\t\n]", head) else 0
 
 
+def _across(old: Node, new: Node) -> tuple[list[Node], list[Node]]:
+    """CoNLL-X has only words, with other columns at the end. What a sentence says of itself may come and go with it."""
+    was_old, is_old = (any("phead" in word.fields for word in root.walk("word")) for root in (old, new))
+    lacking = ("deps", "misc") if is_old else ("phead", "pdeprel") if was_old else ()
+
+    def bare(node: Node) -> Node:
+        fields = {name: value for name, value in node.fields.items() if value != "_" and name not in lacking}
+        kept = (one for one in node.children if one.name != "global.columns")
+        return node.replace(fields=fields, children=[bare(one) for one in kept if one.kind == "word" or not lacking])
+
+    return list(map(bare, old.children)), list(map(bare, new.children))
+
+
 DOMAIN = Format(
     "treebank",
     sentences.read,
@@ -38,4 +51,5 @@ DOMAIN = Format(
     pair_by={"sentence": ["sent_id", "text"]},
     align_pairs={"sentence": numbering.align},
     validate=invariants.validate,
+    across=_across,
 )

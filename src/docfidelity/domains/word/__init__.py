@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from functools import partial
 
-from docfidelity.core import Format
+from docfidelity.core import Format, Node
 from docfidelity.domains.word.document import read_document
 from docfidelity.domains.word.invariants import validate
 from docfidelity.domains.word.redline import redline
@@ -22,6 +22,13 @@ insertion deletion field_end"""
 _MINOR = """style style.* list_definition list_definition.* list_instance list_instance.* settings settings.value
 page_setup page_setup.* document.background bookmark bookmark.* bookmark_end break break.* comment_range
 comment_range.* comment_range_end comment_reference comment_reference.* range range.* range_end tag tag.*"""
+
+
+def _across(old: Node, new: Node) -> tuple[list[Node], list[Node]]:
+    """A document and a template differ only in the type that they state."""
+    olds, news = ([one for one in root.children if one.get("name") != "content type"] for root in (old, new))
+    return [old.replace(children=olds)], [new.replace(children=news)]
+
 
 DOMAIN = Format(
     "word",
@@ -39,4 +46,5 @@ DOMAIN = Format(
     redline=redline,
     preamble=("header", "footer"),
     binary=True,
+    across=_across,
 )

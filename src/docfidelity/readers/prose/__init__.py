@@ -1,6 +1,7 @@
 """Running text: words, sentences and paragraphs, what they state, and the quantities in them."""
 
 from docfidelity.readers.prose import reflow, wording
+from docfidelity.readers.prose.conversion import across
 from docfidelity.readers.prose.paragraphs import ends_sentence, is_scene_break, paragraph_spans
 from docfidelity.readers.prose.quantities import (
     CURRENCY_SIGNS,
@@ -38,6 +39,7 @@ __all__ = [
     "Quantity",
     "Styled",
     "Words",
+    "across",
     "amount",
     "bare",
     "duration",

@@ -28,6 +28,7 @@ class Recast(NamedTuple):
     parts: Sequence[Document] = ()
     """The edit's files as their domain reads them, if `edited` is only a list of their records."""
     shortfalls: Sequence[Shortfall] = ()
+    remarks: Sequence[Problem] = ()
 
 
 class Recasting(Check[R]):
@@ -50,7 +51,8 @@ class Recasting(Check[R]):
     def new_problems(self, recast: Recast, limits: Limits) -> list[Problem]:
         """Return the invariants that the new files break, and the original does not."""
         known = {problem.rule for _, problem in self.original.problems()}
-        return [problem for part in recast.parts for _, problem in part.problems() if problem.rule not in known]
+        broken = [problem for part in recast.parts for _, problem in part.problems() if problem.rule not in known]
+        return [*broken, *recast.remarks]
 
     def recast(self, baseline: Baseline, files: Files, limits: Limits) -> Recast:
         raise NotImplementedError

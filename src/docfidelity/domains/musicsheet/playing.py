@@ -314,7 +314,8 @@ def _xml_sign(piece: Piece, node: Node, now: Fraction) -> None:
     elif kind == "clef":
         piece.clef(show(node.get("sign")) + show(node.get("line")), node)
     elif kind == "metronome":
-        beat = _VALUES.get(show(node.get("beat-unit")), _START) * (Fraction(3, 2) if node.of_kind("beat-unit-dot") else 1)
+        dots = len(node.of_kind("beat-unit-dot"))
+        beat = _VALUES.get(show(node.get("beat-unit")), _START) * (2 - Fraction(1, 2**dots))
         piece.sign("tempo", now, 4 * beat * fraction(node.get("per-minute")), node)
     elif kind == "sound":
         piece.sign("tempo", now, fraction(node.get("tempo")) or None, node)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from docfidelity.core import FREE, Node, show
 
+_TIMES = ("start", "end")
 _STYLE = re.compile(r"\\([ibus])([01])(?![0-9])")
 _OVERRIDE = re.compile(r"\{\\[^{}]*\}")
 _ONE_FORMATS_TAG = re.compile(r"</?(?:c|font|lang)\b[^<>]*>|<[0-9:.]+>")

@@ -120,6 +120,17 @@ def test_an_align_cannot_lose_a_difference(align):
         check_domain(Format("parts", parts, align=align), PARTS)
 
 
+def test_an_align_cannot_hide_that_two_values_traded_places():
+    def cheapest_first(root):
+        prices = sorted(part.get("price") for part in root.children)
+        pairs = zip(root.children, prices, strict=True)
+        return root.replace(children=[part.replace(fields={**part.fields, "price": price}) for part, price in pairs])
+
+    traded = PARTS.replace("bolt 20", "bolt 35").replace("nut 35", "nut 20")
+    changed = paths(traded, align=lambda old, new: (cheapest_first(old), cheapest_first(new)))
+    assert changed == ["part[code=1]/price", "part[code=2]/price"]
+
+
 def by_code(root, build=Node.replace):
     return build(root, children=sorted(root.children, key=lambda part: part.get("code")))
 

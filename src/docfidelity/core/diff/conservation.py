@@ -1,9 +1,9 @@
 """Checks that an `align` has only rearranged two trees, and has hidden nothing in which they differ.
 
 The content of a tree is taken as a bag of words and values, wherever they stand. Whatever one side had more of before
-the hook, it must still have more of afterwards. And two siblings that traded places must still show that. So a hook may
-cut, join and nest nodes, and drop what both sides share. It may also renumber ids. For anything else it has to vouch,
-with `Node.restated`.
+the hook, it must still have more of afterwards. And two siblings or two values that traded places must still show
+that. So a hook may cut, join and nest nodes, and drop what both sides share. It may also renumber ids. For anything
+else it has to vouch, with `Node.restated`.
 """
 
 from __future__ import annotations
@@ -50,6 +50,10 @@ def hidden_by(
     between = _unshared(old, new, interner)
     if moved := _hidden_move(between, in_old, in_new, interner):
         return f"it hid that a {moved.label} moved"
+    if trades := _hidden_trades(between, returned, interner):
+        ids = _renumbered_fields(given, returned)
+        if field := next((field for field in trades if field not in ids), None):
+            return f"it hid that the {field[1]} of a {field[0]} traded places with another value"
     if _surplus(in_old) == _surplus(in_new) or not _vanished(between, in_old, in_new, ()):
         return None
     vanished = _vanished(between, in_old, in_new, _renumbered_fields(given, returned))
@@ -124,6 +128,29 @@ def _hidden_move(between: _Unshared, in_old: _Unshared, in_new: _Unshared, inter
         if are_siblings and ((a.rank < b.rank) == (x.rank < y.rank) or FREE in (a.lane, b.lane, x.lane, y.lane)):
             return a.node
     return None
+
+
+def _hidden_trades(between: _Unshared, returned: tuple[Node, Node], interner: Interner) -> list[_Field]:
+    """Return the fields whose value traded places with another, and which no longer differ after the hook."""
+    old, new = map(_slots, between)
+    changed = {slot: (value, new[slot]) for slot, value in old.items() if new.get(slot, value) != value}
+    replacements = set(changed.values())
+    traded = {slot: values for slot, values in changed.items() if values[::-1] in replacements}
+    if not traded:
+        return []
+    left, right = map(_slots, _unshared(*returned, interner))
+    shown = {value for _, value in left.items() ^ right.items()}
+    return [field for (field, _), values in traded.items() if shown.isdisjoint(values)]
+
+
+def _slots(nodes: Iterable[Node]) -> dict[tuple[_Field, Hashable], Hashable]:
+    """Return each value by its field and its node, which goes by its name or key and else by its rank."""
+    seen: Counter[Hashable] = Counter()
+    slots = {}
+    for node in nodes:
+        seen[owner := (node.kind, node.name, exact(node.key_values))] += 1
+        slots |= {((node.kind, name), (owner, seen[owner])): exact(value) for name, value in node.fields.items()}
+    return slots
 
 
 def _seats(parents: Iterable[Node], interner: Interner) -> dict[int, _Seat]:

@@ -10,7 +10,7 @@ from typing import Any
 from docfidelity.core.limits import check_time
 from docfidelity.core.model.reused import Reused
 from docfidelity.core.model.tree import COMMENT, FREE, INVALID, File, Node, Packed
-from docfidelity.core.model.values import PLAIN, exact
+from docfidelity.core.model.values import PLAIN, exact, is_plain_type
 
 _BETWEEN_CHECKS = 256  # new contents from one look at the clock to the next
 _MANY = 30  # siblings, from which on it pays to keep the list of their ids
@@ -24,6 +24,7 @@ class Interner:
         self._ids: dict[Node, int] = {}
         self._table: dict[Hashable, int] = {}
         self._shapes: dict[tuple[str, ...], _Shape] = {}
+        self._plain = set(PLAIN)
         self._weights: list[float] = []
         self._children: dict[Node, Sequence[int]] = {}
         self.unreadable: list[Node] = []
@@ -120,10 +121,11 @@ class Interner:
             names = tuple(sorted(written))
             shape = self._shapes[written] = names, itemgetter(*names)
         values = shape[1](fields)
-        types = set(map(type, values))
-        if types <= PLAIN:
+        if self._plain.issuperset(map(type, values)):
             return shape[0], values
+        types = set(map(type, values))
         if NoneType not in types:
+            self._plain.update(filter(is_plain_type, types - self._plain))
             return shape[0], tuple(map(exact, values))
         present = [(name, exact(value)) for name, value in zip(shape[0], values, strict=True) if value is not None]
         if len(present) > 1:

@@ -105,4 +105,5 @@ def walk_content(root: Node) -> Iterator[Node]:
     while stack:
         node = stack.pop()
         yield (node := node.origin if type(node) is Reused else node)
-        stack += reversed(node.children)
+        if children := node.children:
+            stack += reversed(children)

@@ -109,6 +109,11 @@ class Tokens:
         return None
 
 
+def is_plain_type(kind: type) -> bool:
+    """Whether `exact` returns every value of a type as it is."""
+    return not issubclass(kind, _DECEPTIVE)
+
+
 def all_plain(values: Iterable[Value]) -> bool:
     """Whether `==` on each of these values already means the same content."""
     return PLAIN.issuperset(map(type, values))

@@ -73,8 +73,10 @@ def _grade(difference: Difference) -> Severity | None:
 
 def _validate(root: Node) -> Iterator[Breach]:
     yield from markup_breaches(root)
-    if any(_breaches(list(walk_content(root)))):
-        yield from _breaches(list(root.walk()))
+    text = source_text(root).lower()
+    may_refer = any(mark in text for mark in ("url", "href", "&", "\\"))  # an escape could spell the first two
+    if any(_breaches(list(walk_content(root)), may_refer=may_refer)):
+        yield from _breaches(list(root.walk()), may_refer=may_refer)
 
 
 def _has_seams(node: Node) -> bool:
@@ -84,16 +86,22 @@ def _has_seams(node: Node) -> bool:
     return node.kind in ("svg", "g", "defs") and holds_records(node)
 
 
-def _breaches(nodes: list[Node]) -> Iterator[Breach]:
+def _breaches(nodes: list[Node], *, may_refer: bool) -> Iterator[Breach]:
     yield from repeated(nodes, "id", "unique-id")
+    for node in nodes:
+        for name in ("d", "path"):
+            if type(value := node.fields.get(name)) is PathData and value.fault:
+                message = f"the path data cannot be read from {value.fault[:30]!r} on"
+                yield Breach("path-data", message, node, span=node.field_spans().get(name))
+    if may_refer:
+        yield from _dangling(nodes)
+
+
+def _dangling(nodes: list[Node]) -> Iterator[Breach]:
     ids = {node.fields.get("id") for node in nodes}
     for node in nodes:
         for name, value in node.fields.items():
-            if type(value) is PathData:
-                if value.fault:
-                    message = f"the path data cannot be read from {value.fault[:30]!r} on"
-                    yield Breach("path-data", message, node, span=node.field_spans().get(name))
-            elif type(value) is str and "#" in value and ("url(" in value or "href" in name):
+            if type(value) is str and "#" in value and ("url(" in value or "href" in name):
                 if name == VALUE or value.startswith("data:"):
                     continue
                 linked = value[0] == "#" and name.endswith("href") and not value.startswith(("#svgView", "#xpointer"))

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
+import copy
 import re
 from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 from functools import lru_cache
-from typing import Any, ClassVar, NamedTuple
-from weakref import WeakValueDictionary
+from typing import Any, NamedTuple
 
-from docfidelity.core import Range, Tokens, Value, number, show
+from docfidelity.core import Range, Tokens, Value, number, remembered, show
 
 # Bounded, so that sums and products stay exact. Anything larger is kept as text.
 # Browsers want a digit after a point.
@@ -27,6 +27,7 @@ _ARGUMENTS = {
     )
 }
 _MOST_DIGITS = 150  # so that the product of two matrices is exact at the precision that domains have
+_MILLION = Decimal(10**6)
 _ZERO, _ONE = Decimal(0), Decimal(1)
 _Matrix = tuple[Decimal, ...]
 _IDENTITY = (_ONE, _ZERO, _ZERO, _ONE, _ZERO, _ZERO)
@@ -146,31 +147,22 @@ def points(text: str, locate: Locator) -> Tokens:
 class PathData(Tokens):
     """Absolute segments, each M, L, C, Q, A or Z. What cannot be read is one last item, the `fault`."""
 
-    __slots__ = ("__weakref__", "_digest", "_locate", "_text")
-    # An edit leaves most paths as they were, so it borrows their segments from the original.
-    _alive: ClassVar[WeakValueDictionary[str, PathData]] = WeakValueDictionary()
+    __slots__ = ("_locate", "_text")
 
     def __init__(self, text: str, locate: Locator) -> None:
         self._text, self._locate = text, locate
-        if twin := self._alive.get(text):
-            self.items, self._digest = twin.items, hash(twin)
-        else:
-            self.items = tuple(_segments(text, []))
-            # Hashing a decimal costs ten times as much as adding it.
-            total = sum([sum(item[1:], _ZERO) for item in self.items if type(item) is tuple], _ZERO)
-            self._digest = hash((self.items[:1], len(self.items), total, self.fault))
-            self._alive[text] = self
+        self.items, self._hash = _path(text)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Tokens) and (self.items is other.items or self.items == other.items)
 
     def __hash__(self) -> int:
-        return self._digest
+        return self._hash
 
     def moved(self, locate: Callable[[int], int]) -> PathData:
-        return PathData(
-            self._text, lambda pieces: [(locate(start), locate(end)) for start, end in self._locate(pieces)]
-        )
+        twin = copy.copy(self)
+        twin._locate = lambda pieces: [(locate(start), locate(end)) for start, end in self._locate(pieces)]
+        return twin
 
     @property
     def fault(self) -> str | None:
@@ -183,6 +175,19 @@ class PathData(Tokens):
         text = self._text
         starts = (b - len(text[a:b].lstrip(" \t\n\r,")) for a, b in zip([0, *ends], ends[:count], strict=False))
         return self._locate(list(zip(starts, ends, strict=True)))
+
+
+@remembered
+def _path(text: str) -> tuple[tuple[_Segment | str, ...], int]:
+    """Return a path's items and their hash. Hashing a decimal costs ten times as much as adding it."""
+    items = tuple(_segments(text, []))
+    total = _ZERO
+    for item in items:
+        if type(item) is tuple:
+            total = sum(item[1:], total)
+    start = items[0][1] if items and type(items[0]) is tuple else _ZERO
+    fault = items[-1] if items and type(items[-1]) is str else None
+    return items, hash((len(items), int(start * _MILLION), int(total * _MILLION), fault))
 
 
 def _segments(text: str, ends: list[int]) -> Iterator[_Segment | str]:
@@ -211,7 +216,8 @@ def _segments(text: str, ends: list[int]) -> Iterator[_Segment | str]:
                 y = y + Decimal(match[1]) if relative else Decimal(match[1])
                 last = ("L", x, y)
             elif letter in "ML":
-                x, y = (x + Decimal(match[1]), y + Decimal(match[2])) if relative else map(Decimal, match.groups())
+                right, down = Decimal(match[1]), Decimal(match[2])
+                x, y = (x + right, y + down) if relative else (right, down)
                 last = (letter, x, y)
                 if letter == "M":
                     start_x, start_y, letter = x, y, "L"
@@ -229,7 +235,7 @@ def _segments(text: str, ends: list[int]) -> Iterator[_Segment | str]:
                 x, y = last[-2:]
             ends.append(at := match.end())
             yield last
-            match = arguments(text, at)
+            match = None if text[at : at + 1].isalpha() else arguments(text, at)
     if at < len(text) and (rest := " ".join(filter(None, text[at:].split(" ")))) and (at or rest != "none"):
         ends.append(len(text))
         yield rest

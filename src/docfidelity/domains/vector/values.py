@@ -49,9 +49,10 @@ _WHOLE_RGB = re.compile(r"rgb\(([0-9]{1,3}), ?([0-9]{1,3}), ?([0-9]{1,3})\)")
 _is_plain_colour = re.compile(r"#[0-9a-f]{6}").fullmatch
 
 
+@lru_cache(maxsize=4096)
 def attribute_value(name: str, text: str) -> Value:
     """Read a presentation attribute. Its keywords are case-sensitive, and it cannot be `!important`."""
-    if "!" in text or name in _KEYWORDS:
+    if "!" in text or name in _KEYWORDS or (name in _PAINTS and _is_plain_colour(text)):
         return text
     return lengths(text) if name in _TEXT_LENGTHS else property_value(name, text)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from typing import TypeAlias
 
 from lxml import etree
@@ -141,22 +141,26 @@ class Xml:
 
     def attribute_spans(self, element: Element) -> dict[str, Range]:
         """Return the place of each attribute's value, inside its quotes, by the name that lxml gives it."""
-        written = (span for name, span in self._attributes(element) if name.partition(":")[0] != "xmlns")
+        written = [span for name, span in self._attributes(element) if name != "xmlns" and name[:6] != "xmlns:"]
         return dict(zip(map(str, element.keys()), written, strict=False))
 
     def namespace_span(self, element: Element, prefix: str | None) -> Range | None:
         """Return the place of the address that a prefix stands for at an element."""
         wanted = f"xmlns:{prefix}" if prefix else "xmlns"
-        for holder in (element, *element.iterancestors()):
+        holder: Element | None = element
+        while holder is not None:
             if holder not in self._declarations:
-                self._declarations[holder] = {n: s for n, s in self._attributes(holder) if n.startswith("xmlns")}
+                attributes = self._attributes(holder) if self.text.find("xmlns", *self.start_tag(holder)) >= 0 else ()
+                self._declarations[holder] = {name: span for name, span in attributes if name.startswith("xmlns")}
             if span := self._declarations[holder].get(wanted):
                 return span
+            holder = holder.getparent()
         return None
 
-    def _attributes(self, element: Element) -> Iterator[tuple[str, Range]]:
-        for match in _ATTRIBUTE.finditer(self.text, *self.start_tag(element)):
-            yield match[1], self._behind_entity((match.start(2) + 1, match.end(2) - 1))
+    def _attributes(self, element: Element) -> list[tuple[str, Range]]:
+        matches = _ATTRIBUTE.finditer(self.text, *self.start_tag(element))
+        attributes = [(match[1], (match.start(2) + 1, match.end() - 1)) for match in matches]
+        return [(name, self._behind_entity(span)) for name, span in attributes] if self.doctype else attributes
 
     def _behind_entity(self, span: Range) -> Range:
         """A value that is one reference is written in the entity's declaration."""

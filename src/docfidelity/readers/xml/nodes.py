@@ -145,6 +145,9 @@ class Converter:
         content = xml.content_span(element) if exact else xml.text_span(element)
         spans = {VALUE: content, "xmlns": xml.namespace_span(element, element.prefix) or xml.start_tag(element)}
         for attribute, span in xml.attribute_spans(element).items():
+            if usual := plan.attributes.get(attribute):
+                spans[usual[0]] = span
+                continue
             field, declared, _ = self._attribute_name(element, attribute)
             spans[field] = span
             if declared:

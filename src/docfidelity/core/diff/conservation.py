@@ -146,7 +146,7 @@ def _hidden_trades(between: _Unshared, returned: tuple[Node, Node], interner: In
 def _slots(nodes: Iterable[Node]) -> dict[tuple[_Field, Hashable], Hashable]:
     """Return each value by its field and its node, which goes by its name or key and else by its rank."""
     seen: Counter[Hashable] = Counter()
-    slots = {}
+    slots: dict[tuple[_Field, Hashable], Hashable] = {}
     for node in nodes:
         seen[owner := (node.kind, node.name, exact(node.key_values))] += 1
         slots |= {((node.kind, name), (owner, seen[owner])): exact(value) for name, value in node.fields.items()}

@@ -410,7 +410,7 @@ def test_an_edit_that_pads_its_cells_leaves_those_of_its_original_alone():
 def test_an_edit_that_is_read_in_full_after_all_is_decoded_once(encoding, monkeypatch):
     guard, decoded = Guard({"a.py": f"# coding: {encoding}\nx = 1\n".encode()}), []
     monkeypatch.setattr("docfidelity.core.model.source.decode", lambda *given: decoded.append(given) or decode(*given))
-    assert not guard.check(f"# coding: {encoding}\nx = 2\n".encode()).ok
+    assert not guard.check(f"# coding: {encoding}\nx = 2  # é\n".encode()).ok
     assert len(decoded) == 1
 
 

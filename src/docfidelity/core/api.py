@@ -129,9 +129,10 @@ def make_options(
 ) -> Options:
     """Check a caller's keywords against the original."""
     selectors = tuple(map(Selector, [ignore] if isinstance(ignore, str) else ignore))
-    with working():
-        for selector in unmatched(selectors, original.root):
-            selector.check(original.root)
+    if selectors:
+        with working():
+            for selector in unmatched(selectors, original.root):
+                selector.check(original.root)
     bound = None if tolerance is None else number(str(tolerance))
     if isinstance(bound, str) or (bound is not None and bound < 0):
         raise PolicyError(f"a tolerance is a number of 0 or more, not {tolerance!r}")

@@ -28,10 +28,11 @@ _IN_ADDRESS = r":// [^\s/:@]* : (?P<in_address>[^\s/@]+) @"
 _ADDRESS_HINT = re.compile(_IN_ADDRESS, re.VERBOSE)
 _WRITTEN = re.compile(
     rf"""
-    {SECRET_NAME} ["'\]]{{0,2}} (?: [ \t]*(?:=>|:=|=|:)[ \t]* | ["'][ \t]+value= | [ \t]*\n[ \t]*value:[ \t]* )
+    {SECRET_NAME} (?:
+        ["'\]]{{0,2}} (?: [ \t]*(?:=>|:=|=|:)[ \t]* | ["'][ \t]+value= | [ \t]*\n[ \t]*value:[ \t]* )
         (?: "(?P<double>(?>[^"\\\n]|\\.)*+)" | '(?P<single>[^'\n]*)' | (?P<bare>(?:Bearer[ ]|Basic[ ])?[^\s"']+)
           | ["'](?P<unclosed>\w[^\n]*) )
-  | {SECRET_NAME} > (?P<element>[^<\n]+) </
+      | > (?P<element>[^<\n]+) </ )
   | {_IN_ADDRESS}
   | PRIVATE[ ]KEY(?:[ ]BLOCK)?----- (?P<private>(?>[^-]|-(?!----))++)
   | \b(?P<branded> {BRANDED_SECRET} )

@@ -93,7 +93,9 @@ def read_edited(document: object, original: Document, limits: Limits, *, in_full
     with working(), with_readings(original.readings if is_reusable else {}, keep=False):
         if not main:
             return _folder(handler, sources, original)
-        own = min(sources, key=lambda s: (s.name != main.name, s.suffix != main.suffix, not may_hold(handler, s.name)))
+        own = next((source for source in sources if source.name == main.name), None) or min(
+            sources, key=lambda source: (source.suffix != main.suffix, not may_hold(handler, source.name))
+        )
         others = [source for source in sources if source is not own]
         own, body = (not in_full and _in_part(own, original)) or _lenient(handler, own, original.body)
         text = resolve(FALLBACK)

@@ -65,6 +65,15 @@ def decode(data: bytes, known: str | None = None, like: str | None = None) -> De
     assumed = known or (like if best["mime_type"] == "application/octet-stream" else None) or "utf-8"
     # An edit may add any character to a file of ASCII.
     encoding = "utf-8" if best["encoding"] == "ascii" else _unmarked(best["encoding"] or assumed, data)
+    return decode_as(data, encoding)
+
+
+def differ_plainly(original: bytes, edited: bytes) -> bool:
+    """Whether an edit has touched none of the bytes that show an encoding."""
+    return original.translate(None, _PLAIN) == edited.translate(None, _PLAIN)
+
+
+def decode_as(data: bytes, encoding: str) -> Decoded:
     try:
         text = data.decode(encoding, "strict" if encoding.startswith(("utf-16", "utf-32")) else "surrogateescape")
     except UnicodeDecodeError:

@@ -6,13 +6,13 @@ import re
 from array import array
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from functools import cached_property
-from itertools import accumulate
+from functools import cached_property, partial
+from itertools import accumulate, count
 from typing import NamedTuple
 
 from docfidelity.core.errors import LimitExceeded, UnreadableDocument
 from docfidelity.core.limits import DEFAULT_LIMITS, Limits
-from docfidelity.core.model.encoding import Decoded, charset, decode, encode
+from docfidelity.core.model.encoding import Decoded, charset, decode, decode_as, differ_plainly, encode
 from docfidelity.core.results import Span
 
 Range = tuple[int, int]
@@ -78,6 +78,7 @@ class Source:
         self._redeclared: dict[str | None, Source] = {}  # kept so that none is decoded twice
         self._like = like.decoded.encoding if like and like.decoded.legacy else None
         self._like_guessed = bool(like and like.guessed)
+        self._like_utf8 = like.content if like and like.decoded.encoding == "utf-8" else None
         if like and like.content == content and (like._declared, like.encoding) == (declared, self.encoding):
             self.decoded = like.decoded  # most files of an edited folder are as they were
 
@@ -87,9 +88,12 @@ class Source:
     @cached_property
     def decoded(self) -> Decoded:
         """The text with its own line ends, its encoding, and whether it had a byte order mark."""
-        if isinstance(self.content, bytes):
-            return decode(self.content, self.encoding or self._declaration(), self._like)
-        return Decoded(self.content.removeprefix("\ufeff"), "utf-8", self.content.startswith("\ufeff"))
+        if isinstance(self.content, str):
+            return Decoded(self.content.removeprefix("\ufeff"), "utf-8", self.content.startswith("\ufeff"))
+        known = self.encoding or self._declaration()
+        if not known and isinstance(self._like_utf8, bytes) and differ_plainly(self._like_utf8, self.content):
+            return decode_as(self.content, "utf-8")
+        return decode(self.content, known, self._like)
 
     @property
     def guessed(self) -> bool:
@@ -127,7 +131,7 @@ class Source:
         """The start of the text: enough to tell a format by."""
         return self.text[:16_000]
 
-    @property
+    @cached_property
     def suffix(self) -> str:
         """The name's last extension in lower case, with its dot, or nothing."""
         stem, dot, extension = self.name.rpartition("/")[2].rpartition(".")
@@ -139,7 +143,7 @@ class Source:
             return self
         if declared not in self._redeclared:
             source = Source(self.content, self.name, self.limits, declared, encoding=self.encoding)
-            source._like, source._like_guessed = self._like, self._like_guessed
+            source._like, source._like_guessed, source._like_utf8 = self._like, self._like_guessed, self._like_utf8
             if "decoded" in vars(self) and source._declaration() == self._declaration():
                 source.decoded = self.decoded
             self._redeclared[declared] = source
@@ -175,7 +179,8 @@ class Source:
         texts = self.text.split("\n")
         if not texts[-1]:
             texts.pop()
-        return map(Line, texts, self._line_starts, range(1, len(texts) + 1))
+        # Twice as fast as calling the class.
+        return map(partial(tuple.__new__, Line), zip(texts, self._line_starts, count(1)))
 
     def nonblank_lines(self) -> Iterator[Line]:
         return (line for line in self.lines() if line.text.strip())

@@ -8,7 +8,7 @@ from functools import cache, partial
 from itertools import groupby, islice
 from typing import Any
 
-from docfidelity.core import FREE, Line, Node, Source, invalid, number, squeeze
+from docfidelity.core import FREE, Line, Node, Source, invalid, number, read_once, squeeze
 from docfidelity.domains.protein import records
 from docfidelity.domains.protein.records import Stamped, columns, places, stamp
 from docfidelity.domains.protein.serials import out_of_order
@@ -132,12 +132,32 @@ class _Atoms:
         text = line.text
         if self.closed:
             self._open()
+        if not (fields := read_once(text, line.start, self._fields, text)):
+            self._unreadable(line)
+            return
+        node = Node("atom", fields, (), line.span, partial(places, line, _ATOM), _ATOM_KEY)
+        serial, chain, place = (
+            text[6 if text[0] == "H" else 4 : 12].strip(),
+            text[21].strip(),
+            text[22:30].replace(" ", ""),
+        )
+        atoms, residues = self._residue(chain, place, line)
+        if self._waiting:
+            atoms += self._waiting
+            self._waiting.clear()
+        atoms.append(stamp(node, [(line, mark)]) if mark else node)
+        self._last = node, line, atoms, residues
+        self._serials.append((node, serial))
+        if serial not in self.labels:
+            self.labels[serial] = f"{chain}:{place}:{fields['name']}" + (f":{text[16]}" if "altloc" in fields else "")
+
+    def _fields(self, text: str) -> dict[str, Any]:
+        """Return the fields of an atom, or none if it lacks a coordinate."""
         x, y, z = number(text[30:38].strip()), number(text[38:46].strip()), number(text[46:54].strip())
         if not (type(x) is type(y) is type(z) is Decimal) and any(
             isinstance(value, str) and not _OVERFLOW.fullmatch(value) for value in (x, y, z)
         ):
-            self._unreadable(line)
-            return
+            return {}
         name = text[12:16].strip()
         fields: dict[str, Any] = {"name": name, "residue": text[17:21].strip(), "x": x, "y": y, "z": z}
         optional = (
@@ -155,21 +175,7 @@ class _Atoms:
             ("charge", text[78:].strip()),
         )
         fields.update(pair for pair in optional if pair[1] != "")
-        node = Node("atom", fields, (), line.span, partial(places, line, _ATOM), _ATOM_KEY)
-        serial, chain, place = (
-            text[6 if text[0] == "H" else 4 : 12].strip(),
-            text[21].strip(),
-            text[22:30].replace(" ", ""),
-        )
-        atoms, residues = self._residue(chain, place, line)
-        if self._waiting:
-            atoms += self._waiting
-            self._waiting.clear()
-        atoms.append(stamp(node, [(line, mark)]) if mark else node)
-        self._last = node, line, atoms, residues
-        self._serials.append((node, serial))
-        if serial not in self.labels:
-            self.labels[serial] = f"{chain}:{place}:{name}" + (f":{text[16]}" if "altloc" in fields else "")
+        return fields
 
     def _unreadable(self, line: Line) -> None:
         """Put a broken atom in the last residue if it seems to name that, and else in the next."""

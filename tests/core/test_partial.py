@@ -16,6 +16,7 @@ from docfidelity.core.plugin.registry import resolve
 from docfidelity.domains import spreadsheet
 from docfidelity.domains.spreadsheet import following, stretches
 from docfidelity.domains.spreadsheet.cells import evidence
+from docfidelity.domains.subtitles import blocks
 from docfidelity.readers.tables import read_table
 
 WORDS = ["mill", "river", "stone", "oak", "fox", "salt", "wind", "north", "ash", "größe", "gate", "yard"]
@@ -350,6 +351,19 @@ def short_files_are_read_in_part(monkeypatch):
 @pytest.mark.parametrize("form", FORMS)
 def test_a_random_edit_gives_what_a_full_read_gives(form):
     assert sum(reads_alike(form, seed) for seed in range(24)) >= 2
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_usual_cue_is_read_as_any_cue_is(seed, monkeypatch):
+    rng = random.Random(f"cues/{seed}")
+    text = edited(rng, "", [cue(rng, n) for n in range(8)], "", "", SUBRIP_SPLINTERS)
+
+    def nodes():
+        return [(described(node), node.meta) for node in blocks.read_subrip(Source(text))]
+
+    quick = nodes()
+    monkeypatch.setattr(blocks, "_USUAL_CUE", re.compile("(?!)"))
+    assert quick == nodes()
 
 
 CSV_SPLINTERS = [";", "\t", ", ", '""', '"a\nb"', "0", ".", ",5", ".000.000", ",000,000", "sep=;\n", ",,,\n", "=A2"]

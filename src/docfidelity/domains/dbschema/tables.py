@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cache
 from typing import Any
 
 from docfidelity.core import FREE, VALUE, Node, Range, Source
@@ -28,6 +29,12 @@ _OPTIONS = frozenset(
 )
 
 
+@cache
+def _derived(kind: str) -> Mapping[str, str]:
+    """Return one table for all nodes of a kind. One each would take an eighth of a schema's memory."""
+    return {QUOTED: kind}
+
+
 class Fields:
     """The fields of a node that is being read, with their places."""
 
@@ -45,7 +52,7 @@ class Fields:
         self.values[name], self.spans[name] = value, (start, end)
 
     def node(self, kind: str, span: Range, children: Sequence[Node] = (), **more: Any) -> Node:
-        return Node(kind, self.values, children, span, self.spans, derived={QUOTED: kind}, **more)
+        return Node(kind, self.values, children or (), span, self.spans, derived=_derived(kind), **more)
 
 
 def words_at(terms: Sequence[Term], at: int, *words: str) -> bool:

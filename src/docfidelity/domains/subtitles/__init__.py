@@ -13,11 +13,11 @@ import re
 from collections.abc import Iterator
 from operator import lt
 
-from docfidelity.core import Breach, Excerpt, Format, Node, Seams, Source, as_original, newly_read
+from docfidelity.core import Breach, Format, Node, Seams, Source, newly_read
 from docfidelity.domains.subtitles import blocks, substation, timing
 from docfidelity.domains.subtitles.conversion import across
 
-_IS_SUBRIP = "SubRip"  # the note on such a root
+_HAS_SEAMS = "SubRip, in the order of time"  # the note on such a root
 _WEBVTT = re.compile(r"\s*WEBVTT(?![^ \t\n])")
 _SUBSTATION = re.compile(r"^\[(?:script info|v4\+? styles|events)\][ \t]*$", re.IGNORECASE | re.MULTILINE)
 _SUBRIP = re.compile(r"\s*(?:\d+\s+)?\d+:\d\d:\d\d(?:[,.:]\d+)? *--> *\d+:\d\d")
@@ -26,7 +26,7 @@ _UNCLOSED_TAG = re.compile(r"\{\\[^{}]*(?:\{|$)|(?:^|\})[^{}]*\\[^Nnh{}][^{}]*\}
 
 
 def _read(source: Source) -> Node:
-    dialect = None
+    note = None
     if _WEBVTT.match(source.head):
         nodes = blocks.read_webvtt(source)
     elif not _SUBRIP.match(source.head) and (source.suffix in (".ass", ".ssa") or _SUBSTATION.search(source.head)):
@@ -34,18 +34,17 @@ def _read(source: Source) -> Node:
     elif source.suffix == ".vtt":
         nodes = blocks.read_webvtt(source)
     else:
-        nodes, dialect = blocks.read_subrip(source), _IS_SUBRIP
-    timing.order_ties(nodes)
-    return Node("document", children=nodes, span=(0, len(source.text)), weight=0, ordered=False, meta=dialect)
+        nodes = blocks.read_subrip(source)
+        note = _HAS_SEAMS if _in_order_of_time(nodes) else None
+    if not note:
+        timing.order_ties(nodes)
+    return Node("document", children=nodes, span=(0, len(source.text)), weight=0, ordered=False, meta=note)
 
 
-def _in_order_of_time(root: Node, original: Node, excerpt: Excerpt) -> bool:
+def _in_order_of_time(nodes: list[Node]) -> bool:
     """Cues that start together, and the counters of cues that are out of order, are read with regard to all others."""
-    for side in (original, root):
-        starts = [cue.fields["start"] for cue in map(as_original, side.children) if cue.kind == "cue"]
-        if not all(map(lt, starts, starts[1:])):
-            return False
-    return True
+    starts = [cue.fields["start"] for cue in nodes if cue.kind == "cue"]
+    return all(map(lt, starts, starts[1:]))
 
 
 def _sniff(source: Source) -> float:
@@ -90,9 +89,8 @@ DOMAIN = Format(
     validate=_validate,
     # A counter is judged by both of its neighbours.
     seams=Seams(
-        within=lambda node: node.meta is _IS_SUBRIP,
+        within=lambda node: node.meta is _HAS_SEAMS,
         at=lambda node, text: node.kind == "cue",
-        complete=_in_order_of_time,
         margin=2,
     ),
     preamble={"style", "region"},

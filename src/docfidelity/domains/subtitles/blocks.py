@@ -23,6 +23,18 @@ _COUNTER = r"(?:(?<!.\n)(?=\d+\n\n)|(?!.*\n\n))\ufeff?[ \t]*+(?P<counter>\d{1,12
 _IDENTIFIER = r"(?:(?<=\n\n)|(?<=\n[ \t]\n))(?P<counter>(?!.*-->).+)\n"
 _SUBRIP_HEAD = re.compile(rf"^(?:{_COUNTER})?{_TIMES}", re.MULTILINE | re.ASCII)
 _WEBVTT_HEAD = re.compile(rf"^(?:{_IDENTIFIER})?{_TIMES}", re.MULTILINE | re.ASCII)
+_USUAL_TIME = r"[0-9]{2}:[0-9]{2}:[0-9]{2},[0-9]{3}"
+_USUAL_LINE = r"[^\n>]++(?<![ \t])"
+# A SubRip cue in which nothing is odd, before another. Like any head, the match ends with the times.
+_USUAL_CUE = re.compile(
+    rf"""
+    (?<=\n\n) (?P<counter>[0-9]{{1,12}}+) \n (?P<start>{_USUAL_TIME}) [ ]-->[ ] (?P<end>{_USUAL_TIME})
+    (?= \n ({_USUAL_LINE} (?>\n{_USUAL_LINE})*+) (\n\n++)
+        [0-9]{{1,12}}+ \n {_USUAL_TIME} [ ]-->[ ] {_USUAL_TIME} \n )
+    """,
+    re.VERBOSE,
+)
+_TEXT, _GAP = 4, 5  # its unnamed groups
 _ARROW = r"[ \t]*(?:[-–—=]{1,3} ?>|→).*"
 # Hours and minutes alone, as in "10:30 -> 11:00", may be a cue's text.
 _BAD_TIMES = rf"[ \t]*[\d?-]\S{{0,5}}:\S{{1,4}}[:,.]\S{{0,12}}{_ARROW}"
@@ -68,10 +80,13 @@ def read_webvtt(source: Source) -> list[Node]:
 
 def _blocks(source: Source, heads: re.Pattern[str], stray: re.Pattern[str]) -> list[Node]:
     text, webvtt = source.text, heads is _WEBVTT_HEAD
-    matches = [head for piece in source.pieces for head in heads.finditer(text, *piece)]
+    matches = [head for piece in source.pieces for head in _heads(heads, text, *piece)]
     starts = [*(head.start() for head in matches), len(text)]
     nodes = list(_other_blocks(text, 0, starts[0], webvtt))
     for head, limit in zip(matches, starts[1:], strict=True):
+        if head.re is _USUAL_CUE:
+            nodes.append(_usual_cue(head))
+            continue
         counter, start, end, settings = head.groups()
         at = head.end()
         body = text[at:limit].rstrip(" \t\n")
@@ -95,6 +110,24 @@ def _blocks(source: Source, heads: re.Pattern[str], stray: re.Pattern[str]) -> l
         if rest:
             nodes.extend(_other_blocks(text, stop, limit, webvtt))
     return nodes
+
+
+def _heads(heads: re.Pattern[str], text: str, at: int, end: int) -> Iterator[re.Match[str]]:
+    """Yield the head of each cue. One usual cue leads to the next, which spares the search."""
+    while head := heads.search(text, at, end):
+        at = head.start()
+        while heads is _SUBRIP_HEAD and (usual := _USUAL_CUE.match(text, at, end)):
+            yield usual
+            at = usual.end(_GAP)
+        if at == head.start():
+            yield head
+            at = head.end()
+
+
+def _usual_cue(head: re.Match[str]) -> Node:
+    counter, start, end, text, _ = head.groups()
+    fields, stop = {"start": start, "end": end, "text": text}, head.end(_TEXT)
+    return Node("cue", fields, (), (head.start(), stop), partial(_spans, head, stop, False), "start", meta=counter)
 
 
 def _flaw(head: re.Match[str], body: str, webvtt: bool) -> str | None:

@@ -26,6 +26,7 @@ _STRAY = re.compile(
     (?<!^\f)                       # a form feed that starts a line is a page break, which formatters drop""",
     re.VERBOSE | re.MULTILINE,
 )
+_ASCII_STRAYS = "\v\f\r\x1c\x1d\x1e\x1f"
 _REFERENCE = re.compile(r"&(?:#\w+|[a-z]+sp);")
 _WORD = re.compile(r"[A-Za-z]+")
 _REACH = 80  # how far to look for the next word: about one line
@@ -80,7 +81,11 @@ def stray_characters(texts: Texts, layout: str) -> Iterator[Difference]:
 
 
 def _may_hold(text: str) -> bool:
-    return bool(_STRAY.search(text) or _STRAY.search(unescape(" ".join(set(_REFERENCE.findall(text))))))
+    # The search for one character is many times faster than that for the pattern.
+    may_be_written = not text.isascii() or any(map(text.__contains__, _ASCII_STRAYS))
+    if may_be_written and _STRAY.search(text):
+        return True
+    return "&" in text and bool(_STRAY.search(unescape(" ".join(set(_REFERENCE.findall(text))))))
 
 
 def _stretches(old_lines: list[str], new_lines: list[str]) -> Iterator[_Stretch]:

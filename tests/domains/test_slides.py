@@ -120,3 +120,8 @@ def test_reveal(find, severity, path):
 def test_gravest_change_in_a_small_document(original, edited, gravest):
     found = {change.severity for change in kit.compare(original, edited, "a.qmd").changes}
     assert next((severity for severity in ("critical", "major", "minor") if severity in found), None) == gravest
+
+
+@pytest.mark.parametrize("name", ["slidev.md", "remark.md"])
+def test_a_deck_with_spaces_at_its_line_ends_is_still_a_deck(name):
+    assert detect(kit.text(name).replace("\n", " \n"), name=name) == "slides"

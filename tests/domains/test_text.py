@@ -1,6 +1,8 @@
 import pytest
 from kit import Kit
 
+from docfidelity import detect
+
 kit = Kit("text")
 test_contract = kit.contract()
 
@@ -42,3 +44,7 @@ def test_one_change(find, replace, severity):
 def test_text_without_spaces_is_located_to_the_character():
     change = kit.one("notes.txt", "月曜", "火曜", "major", "line[#6]")
     assert (change.before, change.after) == ("月", "火")
+
+
+def test_blank_lines_at_the_end_do_not_make_notes_a_story():
+    assert detect(kit.text("notes.txt") + "\n" * 4, name="notes.txt") == "text"

@@ -90,7 +90,7 @@ def _block(text: str, span: Range, prose: Prose, lineation: Lineation, like: Lin
 
 def _sniff(source: Source) -> float:
     """Claim running prose: whole sentences, few digits and symbols, and hardly any lists or labels."""
-    text = source.head
+    text = source.head.rstrip() + "\n"
     lines = [line for line in text.split("\n") if line.strip()]
     ends = len(_SENTENCE_END.findall(text))
     if len(text) < _SHORTEST or ends < len(text) / 500:

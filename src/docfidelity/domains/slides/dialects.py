@@ -52,7 +52,8 @@ def dialect_of(source: Source) -> Dialect:
 
 
 def without_code(text: str) -> str:
-    return _HIDDEN.sub("", text)
+    """Return the text in which to look for a tool's marks. It also lacks the spaces at the ends of lines."""
+    return _HIDDEN.sub("", "\n".join(line.rstrip(" \t") for line in text.split("\n")))
 
 
 def sniff(source: Source) -> float:

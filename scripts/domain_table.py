@@ -9,8 +9,8 @@ PAGE = Path(__file__).parent.parent / "docs" / "domains" / "index.md"
 INTRODUCTION = """# Domains
 
 A document's domain is detected from the original: by its file name first, then by its content. What no other domain
-claims falls to `markdown`, `xml` or `text`. Pass `domain=` or `--domain` to choose. Each page says what counts as the
-same.
+claims falls to `markdown`, `xml` or `text`. Pass `domain=` or `--domain` to choose. Each page has an example, and
+gives the format's paths, what counts as the same, the severity of each change and the invariants.
 
 | Domain | For | Formats | File names |
 |---|---|---|---|

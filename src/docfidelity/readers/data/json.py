@@ -27,7 +27,7 @@ _NEXT_CONTAINER = re.compile(r"[ \t\n]*+,[ \t\n]*+(?=[{\[])").match
 _PLAIN_MEMBER = re.compile(
     r"""
     "([^"\\\x00-\x1f]*+)" [ \t\n]*+ : [ \t\n]*+
-    ( "([^"\\\x00-\x1f]*+)" | true | false | null | -?+(?:0|[1-9][0-9]*+)(?:\.[0-9]++)?+ )
+    ( "([^"\\\x00-\x1f]*+)" | true | false | null | -?+(?:0|[1-9][0-9]*+)(?>\.[0-9]++)?+ )
     [ \t\n]*+ (?: ,[ \t\n]*+(?=") | (\}) )
     """,
     re.VERBOSE,

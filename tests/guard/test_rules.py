@@ -1,6 +1,7 @@
 """The rules that say what an edit is. docs/cookbook.md has more, one for each sort of request."""
 
 import io
+import json
 import pickle
 
 import openpyxl
@@ -509,3 +510,118 @@ def test_an_unmet_rule_quotes_no_secret(name, text, rule, written):
     told = f"{verdict.feedback()} {verdict.to_dict()} {verdict} {verdict.repair()}"
     assert verdict.missing or verdict.collateral
     assert not any(secret in told for secret in ("gull-41", "tide-77", "kelp-09")), told
+
+
+@pytest.mark.parametrize(
+    ("amount", "right", "wrong"),
+    [
+        ("600 ml (1 pint)", "1200 ml (2 pints)", "1200 ml (1 pint)"),
+        ("1 (15 oz) can", "2 (15 oz) cans", "2 (30 oz) cans"),
+        ("2 x 400 g", "4 x 400 g", "4 x 800 g"),
+        ("60 g 70%", "120 g 70%", "120 g 140%"),
+    ],
+)
+def test_a_second_number_in_an_amount_is_scaled_only_if_it_is_the_same_amount(amount, right, wrong):
+    recipe = "# Stew\n\n## Ingredients\n\n- {} beans\n\n## Method\n\n1. Simmer.\n"
+    rule = Expect("**/ingredient/amount", formula="old * 2")
+    tells_apart(recipe.format(amount), recipe.format(right), recipe.format(wrong), domain="recipe", require=rule)
+
+
+def test_an_angle_is_a_multiple_of_pi():
+    gate = 'OPENQASM 2.0;\ninclude "qelib1.inc";\nqreg q[1];\nrz({}) q[0];\n'
+    rule = Expect("call/parameters", formula="old * 3")
+    guard = tells_apart(gate.format("pi/4"), gate.format("3*pi/4"), gate.format("pi/12"), name="a.qasm", require=rule)
+    assert guard.check(gate.format("pi/12")).repair().text == gate.format("3*pi/4")
+
+
+@pytest.mark.parametrize(
+    ("formula", "before", "right", "wrong"),
+    [
+        ("old + days(30)", "March 5, 2031", "April 4, 2031", "April 5, 2031"),
+        ("old + days(30)", "14 May 2031", "13 June 2031", "13 July 2031"),
+        (
+            'date(date(old, "%m/%d/%Y", "%Y-%m-%d") + days(1), "%Y-%m-%d", "%m/%d/%Y")',
+            "03/05/2031",
+            "03/06/2031",
+            "04/05/2031",
+        ),
+    ],
+)
+def test_a_date_moves_in_words_and_in_a_stated_format(formula, before, right, wrong):
+    original, good, bad = (f'a,b\nx,"{date}"\n' for date in (before, right, wrong))
+    tells_apart(original, good, bad, name="a.csv", require=Expect("row/b", formula=formula))
+
+
+def test_a_formula_need_not_fit_a_record_that_has_to_go():
+    rules = [Expect("cue[#1]", kinds="deleted", each=True)]
+    rules += [Expect(f"cue/{end}", formula="old - seconds(3)") for end in ("start", "end")]
+    rest = "1\n00:00:00,000 --> 00:00:01,000\nWait 5 minutes.\n"
+    tells_apart(CUES, rest, rest.replace("01,", "02,"), name="a.srt", require=rules)
+
+
+def test_a_test_a_formula_and_an_order_find_a_field_below_by_its_dotted_name():
+    item = '{{"meta": {{"size": {}}}, "cost": {}}}'
+    original, good, bad = (f"[{item.format(2, a)}, {item.format(9, b)}]" for a, b in ((1, 1), (1, 9), (2, 9)))
+    tells_apart(original, good, bad, name="a.json", require=Expect("item[meta.size>5]/cost", formula="meta.size"))
+    assert not Guard(original, name="a.json", require=Sorted("item", "meta.size", descending=True)).check(original).ok
+    with pytest.raises(PolicyError, match=r"did you mean 'meta\.size'"):
+        Guard(original, name="a.json", allow="item[size>5]")
+
+
+def test_a_markdown_row_is_picked_by_a_title_and_a_new_column_brings_its_own():
+    table = "| Item | Qty |\n|---|---|\n| Oar | 2 |\n| Rope | 10 |\n"
+    good, bad = table.replace("| Rope | 10 |\n", ""), table.replace("| Oar | 2 |\n", "")
+    tells_apart(table, good, bad, name="a.md", require=Expect("**/row[Qty>5]", kinds="deleted", each=True))
+    guard = Guard(table, name="a.md", require=Expect("**/row/cell[+]", formula="Qty * 2"))
+    wider = "| Item | Qty | Pairs |\n|---|---|--:|\n| Oar | 2 | 4 |\n| Rope | 10 | 20 |\n"
+    assert guard.check(wider).ok
+    assert not guard.check(wider.replace("20", "2")).ok and not guard.check(wider.replace("Item", "Part")).ok
+
+
+def test_dates_may_be_sorted_by_their_time():
+    may, march, june = (f"x,{day} 2031\n" for day in ("9 May", "17 Mar", "2 Jun"))
+    original, good, bad = (
+        "a,b\n" + "".join(rows) for rows in ((may, march, june), (march, may, june), (may, june, march))
+    )
+    tells_apart(original, good, bad, name="a.csv", require=Sorted("row", by="b"))
+
+
+def test_a_stated_count_follows_the_records_that_go():
+    def listing(count, *ids):
+        return json.dumps({"count": count, "limit": 3, "items": [{"id": n} for n in ids]})
+
+    bad = [listing(1, 1, 3), listing(2, 1, 3).replace('"limit": 3', '"limit": 2')]
+    rule = Expect("items/item[id=2]", kinds="deleted", each=True)
+    tells_apart(listing(3, 1, 2, 3), listing(2, 1, 3), bad, name="a.json", require=rule)
+
+
+def test_replace_finds_what_a_fold_hides():
+    event = "BEGIN:VCALENDAR\nBEGIN:VEVENT\nUID:a\nSUMMARY:{}\nLOCATION:{} yard\nEND:VEVENT\nEND:VCALENDAR\n"
+    original, good, bad = (event.format(*own) for own in (("Acme", "Ac\n me"), ("Zed", "Zed"), ("Zed", "Ac\n me")))
+    guard = Guard(original, name="a.ics", require=Replace("Acme", "Zed"))
+    assert guard.check(good).ok and not guard.check(bad).ok
+
+
+def test_a_checksum_follows_a_replacement():
+    first = "1 81201U 31007A   31130.25000000  .00000100  00000+0  10000-4 0  999"
+    second = "2 81201  {} 147.8590 0003466 150.4670 338.5502 15.5104322245252"
+
+    def elements(inclination):
+        lines = first, second.format(inclination)
+        return "".join(f"{line}{sum(int(c) if c.isdigit() else c == '-' for c in line) % 10}\n" for line in lines)
+
+    rule = Replace("51.6381", "51.7381")
+    tells_apart(elements("51.6381"), elements("51.7381"), elements("51.7382"), name="a.tle", require=rule)
+
+
+def test_to_leaves_the_quotes_of_a_string_where_the_domain_shows_them():
+    rule = "rule A {{\n meta:\n  version = {}\n condition:\n  true\n}}\n"
+    original, good, bad = map(rule.format, ('"1.10"', '"1.20"', '"1.2"'))
+    tells_apart(original, good, bad, name="a.yar", require=Expect("rule/meta/value", to="1.20"))
+
+
+def test_grouped_numbers_convert_and_a_decimal_comma_is_given_back():
+    original, good = 'a,b\nx,"$1,200 "\n', '[{"a": "x", "b": "$1,200 "}]'
+    tells_apart(original, good, good.replace("1,2", "1,3"), name="a.csv", require=Convert("json"))
+    guard = Guard("a;b\nx;8,9\ny;1,5\n", name="a.csv", require=Convert("tsv"))
+    assert guard.check("a\tb\nx\t89\ny\t1,5\n").repair().text == "a\tb\nx\t8,9\ny\t1,5\n"

@@ -11,7 +11,7 @@ from docfidelity.core.diff.difference import Difference
 from docfidelity.core.diff.pairing import Key
 from docfidelity.core.engine import compare_documents
 from docfidelity.core.load.document import Document
-from docfidelity.core.model.source import Source
+from docfidelity.core.model.source import Range, Source
 from docfidelity.core.model.tree import Node
 from docfidelity.core.plugin.breach import Breach
 from docfidelity.core.plugin.domain import EditPair, Options
@@ -64,6 +64,8 @@ class Format:
         default=None, kw_only=True
     )
     """Repairs a binary file. Given both roots, the differences to keep and those to drop, it yields its tries."""
+    overwrite: Callable[[Node, Sequence[tuple[Range, str]]], bytes] | None = attrs.field(default=None, kw_only=True)
+    """Returns a binary file with other text over stretches of its `Transcript`, as far as it can write that."""
     redline: Callable[[Node, Node, Sequence[Difference], Sequence[tuple[Difference | None, str]]], bytes] | None = (
         attrs.field(default=None, kw_only=True)
     )

@@ -31,6 +31,9 @@ NUMERAL = re.compile(
     re.VERBOSE,
 )
 _BETWEEN = re.compile(r"[\s,–-]*|\s+to\s+")
+# 600 ml (1 pint) and 200 g / 7 oz; 1 (15 oz) can and 2 x 400 g; 60 g 70% chocolate
+_SECOND_NUMBER = re.compile(r"\s*(?:(?P<other_unit>[^\W\d]+\s*[(/])|(?P<size>[(x×])|[^\W\d]+)\s*")
+_OF_PI = re.compile(r"(?P<sign>-)?(?:(?P<times>\d{1,9}(?:\.\d{1,9})?)\*)?(?:pi|π)(?:/(?P<over>[1-9]\d{0,8}))?")
 _BEFORE_AMOUNT = re.compile(rf"\s*(?:[A-Z]{{0,2}}[{CURRENCY}]\s*|[A-Z]{{3}}\s+)?")
 _AFTER_AMOUNT = re.compile(r"\s*\S*\s*")
 _MOST_DIGITS = 200  # exact arithmetic on 1e999999 would take the machine's memory
@@ -108,13 +111,34 @@ def _exact(value: Value) -> Fraction | None:
 
 
 def _in_text(text: str) -> Figures | None:
+    if angle := _OF_PI.fullmatch(text):
+        share = Fraction(angle["times"] or 1) / int(angle["over"] or 1)
+        return Figures((-share if angle["sign"] else share,), "", "pi")
     numerals = list(NUMERAL.finditer(text)) if len(text) < _MOST_DIGITS else []
     if not numerals:
         return None
+    if re.search(r"[^\W\d]\s*[/^]\s*$", text[: numerals[0].start()]):  # a divisor or a power is not the size
+        return None
     gaps = [text[a.end() : b.start()] for a, b in pairwise(numerals)]
+    if len(numerals) == 2 and (measured := _measured(text, *numerals)):
+        return measured
     # Three numbers with dashes between them are a date or a telephone number, and no range.
     if not all(map(_BETWEEN.fullmatch, gaps)) or (len(gaps) > 1 and "-" in "".join(gaps)):
         return None
     first, last = numerals[0], numerals[-1]
     before = text[: first.start()] + (first["currency"] or "")
     return Figures(tuple(map(read_numeral, numerals)), before, text[last.end("digits") :])
+
+
+def _measured(text: str, first: re.Match[str], second: re.Match[str]) -> Figures | None:
+    """Read an amount with a second number: itself in another unit, or a size that belongs to the thing counted."""
+    before, gap, after = text[: first.start()], text[first.end() : second.start()], text[second.end() :]
+    if not (form := _SECOND_NUMBER.fullmatch(gap)) or not re.match(r"\s*(?:%|[^\W\d])", after):
+        return None
+    if form["other_unit"]:
+        return Figures((read_numeral(first), read_numeral(second)), before, gap + after.strip(" )"))
+    return (
+        Figures((read_numeral(first),), before, text[first.end() :])
+        if form["size"] or after.lstrip()[:1] == "%"
+        else None
+    )

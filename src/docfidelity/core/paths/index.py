@@ -9,7 +9,7 @@ from itertools import islice
 from docfidelity.core.model.tree import Node
 from docfidelity.core.model.values import number, show
 from docfidelity.core.paths.place import Place
-from docfidelity.core.paths.selector import Selector, Target
+from docfidelity.core.paths.selector import Selector, Target, value_of
 
 _ADDRESSED = ("@",)  # the mark of a node below which a name, such as C2, may be no node's own
 _FEW = 8  # so many selectors are tried one by one, which need not unpack the whole tree
@@ -71,7 +71,7 @@ class SelectorIndex:
         yield ("#", place.ordinal)
         yield ("+", place.insertion)
         for name in (*self._tested.get(place.node.label, ()), *self._tested.get(None, ())) if place.parent else ():
-            if (value := place.node.get(name)) is not None:
+            if (value := value_of(place, name)) is not None:
                 yield ("=", name, number(show(value)))
 
 

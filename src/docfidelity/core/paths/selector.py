@@ -56,6 +56,24 @@ def spells(text: str, value: Value) -> bool:
     )
 
 
+def value_of(place: Place, name: str) -> Value:
+    """Return a record's field, or its cell under that title if it is a row of plain cells, as in Markdown.
+
+    A name with dots, such as `metadata.name`, also finds the field of a node below.
+    """
+    value: Value = place.node.get(name)
+    if value is not None:
+        return value
+    header = next(iter(place.parent.node.children), None) if place.node.kind == "row" and place.parent else None
+    if header and header.kind == "header":
+        cells = zip(header.children, place.node.children, strict=False)
+        return next((cell.fields.get(VALUE) for title, cell in cells if show(title.fields.get(VALUE)) == name), None)
+    first, _, rest = name.partition(".")
+    return (
+        next((value_of(child, rest) for child in place.children() if child.node.label == first), None) if rest else None
+    )
+
+
 class Test(NamedTuple):
     """A condition on a field, such as `[price>10]`."""
 
@@ -89,7 +107,7 @@ class Step(NamedTuple):
             (self.name is None or self.name == place.node.label)
             and (not self.insertion or (place.insertion > 0 and self.insertion in (_ANY_INSERTION, place.insertion)))
             and (not self.ordinal or self.ordinal == place.ordinal)
-            and all(test.holds(place.node.get(test.name)) for test in self.tests)
+            and all(test.holds(value_of(place, test.name)) for test in self.tests)
         )
 
     def takes_field(self, name: str, new: bool) -> bool:
@@ -191,7 +209,9 @@ class Selector:
             values = {show(value) for node in named[:5000] if (value := node.get(name)) is not None}
             if not values:
                 known = {name for node in named[:200] for name in (*node.fields, *(c.label for c in node.children))}
-                return f": no {step.name or 'node'} has a field {name!r}{suggestion(name, known)}"
+                holders = (c.label for node in named[:200] for c in node.children if c.get(name) is not None)
+                near = next((f"; did you mean '{one}.{name}'?" for one in holders), suggestion(name, known))
+                return f": no {step.name or 'node'} has a field {name!r}{near}"
             if not any(Test(name, operator, text).holds(node.get(name)) for node in named):
                 return f": no {step.name or 'node'} has {name}{operator}{text}{suggestion(text, values)}"
         return f": step {good + 1} has {len(named)} to choose from"

@@ -99,6 +99,7 @@ DOMAIN = Format(
     review=(markdown.review, _review_powerpoint),
     validate=_validate,
     rebuild=powerpoint.rebuild,
+    overwrite=office.overwrite,
     binary=True,
     preamble={"slide_break"},
     across=across,

@@ -218,5 +218,6 @@ DOMAIN = Format(
     align=_align,
     align_pairs={"paragraph": _align_text, "sheet": _align_sheets},
     rebuild=_rebuild,
+    overwrite=lambda root, patches: _workbook().overwrite(root, patches),
     binary=True,
 )

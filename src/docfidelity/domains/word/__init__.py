@@ -43,6 +43,7 @@ DOMAIN = Format(
     validate=validate,
     align_pairs={"row": office.align_places} | dict.fromkeys(_TEXTS, office.align_text),
     rebuild=rebuild,
+    overwrite=office.overwrite,
     redline=redline,
     preamble=("header", "footer"),
     binary=True,

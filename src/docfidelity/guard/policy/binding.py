@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import copy
+import re
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import product
 from typing import Any
 
 import attrs
@@ -15,7 +18,8 @@ from docfidelity.core.diff.difference import Difference
 from docfidelity.core.errors import PolicyError
 from docfidelity.core.load.document import Document
 from docfidelity.core.model.source import Source
-from docfidelity.core.model.tree import COMMENT
+from docfidelity.core.model.tree import COMMENT, VALUE
+from docfidelity.core.model.values import show
 from docfidelity.core.paths.index import SelectorIndex
 from docfidelity.core.paths.place import ROOT_PATH, Memo, Place
 from docfidelity.core.paths.selector import Selector, Target
@@ -55,6 +59,7 @@ _CHECKS: dict[type, Callable[[Any, Document], Check[Any]]] = {
     Convert: ConvertCheck,
 }
 _HEADER = "header"
+_COUNT = re.compile(r"(?i:(?<![a-z])(?:count|total|number ?of|nrows))|[a-z](?:Count|Total)")
 
 
 @contextmanager
@@ -106,7 +111,8 @@ class Rules:
         for selector, picks in zip(self.protected, self._existing(top, self.protected, ()), strict=True):
             with about(selector.text):
                 _ensure(selector, picks, original, insertion=False)
-        survey = Survey(original, self._is_protected)
+        deleting = [check.selector for check in self.checks if isinstance(check, ExpectCheck) and check.deletes_each]
+        survey = Survey(original, self._is_protected, SelectorIndex(deleting).covers)
         placed = [(check, check.selector) for check in self.checks if check.selector]
         existing = [selector.existing(insertion=check.inserts) for check, selector in placed]
         needed = [n for n, (check, _) in enumerate(placed) if check.needs_picks]
@@ -205,6 +211,7 @@ class Ruling:
             if part.kind is ChangeKind.DELETED and part.field is None and not rules.protects(part):
                 edit.removed[part.place.path] = [check for check in checks if not check.is_wildcard]
         self._remove_comments(edit)
+        self._follow_counts(edit)
         missing = []
         for check, parts in near.items():
             shortfalls = check.shortfalls(parts, edit)
@@ -226,6 +233,20 @@ class Ruling:
                 removers, file, end = required, source, source.line_span(source.line_at(span[1] - 1))[1] if span else 0
             elif part.node.kind == COMMENT and span and source is file and span[0] < end:
                 self._admitters.setdefault(part, []).extend(removers)
+
+    def _follow_counts(self, edit: Edit) -> None:
+        """Admit a stated number of records that was right, and follows those that were asked to come or go."""
+        stated = [part for part in self._located.values() if part not in self._admitters and _states_count(part)]
+        growth: Counter[str] = Counter()
+        askers: dict[str, list[Check[Any]]] = {}
+        for part, checks in self._admitters.items() if stated else ():
+            if checks and part.came_or_went and part.field is None:
+                growth[part.node.label] += 1 if part.kind is ChangeKind.INSERTED else -1
+                askers[part.node.label] = checks
+        counts = Counter(node.label for node in edit.baseline.document.root.walk()) if growth else growth
+        for part, label in product(stated, growth):
+            if (show(part.before), show(part.after)) == (str(counts[label]), str(counts[label] + growth[label])):
+                self._admitters[part] = askers[label]
 
     def _hold_to_keep(self, check: Check[Any], parts: Iterable[Difference]) -> list[Shortfall]:
         """Withdraw a check's leave from the differences that do not keep what it names."""
@@ -271,6 +292,13 @@ def _rewords(check: Check[Any]) -> bool:
     """Whether a check admits a change of wording, and not one in particular."""
     rule = check.rule
     return bool(check.keep) or (isinstance(rule, Expect) and rule.each and not (check.explicit or rule.has_value))
+
+
+def _states_count(part: Difference) -> bool:
+    name = part.node.label if part.field == VALUE else part.field
+    holder = part.place.parent if part.field == VALUE else part.place
+    in_record = holder is not None and any(above.node.weight for above in holder.lineage() if above.parent)
+    return part.kind is ChangeKind.MODIFIED and not in_record and _COUNT.search(name or "") is not None
 
 
 def _key(part: Difference) -> Hashable:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import io
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from docfidelity.core.diff.difference import Difference, Side
 from docfidelity.core.load.document import Document
 from docfidelity.core.load.zips import rezip
-from docfidelity.core.model.source import Source
+from docfidelity.core.model.source import Range, Source
+from docfidelity.core.model.transcript import Transcript
 from docfidelity.core.model.tree import File, Node
 from docfidelity.core.plugin.domain import capability
 from docfidelity.core.plugin.hooks import dispensable
@@ -42,6 +43,21 @@ def candidates(
             yield from rebuild(
                 old, new, [one for one in keep if not isinstance(one.node, File) or one.field != "name"], drop
             )
+
+
+def transcribed(document: Document) -> dict[str, Node]:
+    """Return the roots of the files that are read as a `Transcript`, by their names."""
+    roots = {name: _root(document, source) for name, source in document.sources.items()}
+    return {name: root for name, root in roots.items() if root and isinstance(root.source, Transcript)}
+
+
+def overwritten(document: Document, patches: Mapping[Source, Mapping[Range, str]]) -> Iterator[tuple[str, bytes]]:
+    """Yield each file that has patches to its transcript, with those written by its domain's `overwrite`."""
+    for name, root in transcribed(document).items():
+        overwrite = capability(document.handler_of(document.sources[name]), "overwrite")
+        if overwrite and root.source and root.source in patches:
+            with dispensable():
+                yield name, overwrite(root, list(patches[root.source].items()))
 
 
 def _root(document: Document, source: Source) -> Node | None:

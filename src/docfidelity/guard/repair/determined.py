@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
@@ -9,14 +10,17 @@ from itertools import islice
 import attrs
 
 from docfidelity.core.diff.difference import Difference
+from docfidelity.core.diff.sequences import common, gaps
 from docfidelity.core.load.document import Document
 from docfidelity.core.load.inputs import Files
-from docfidelity.core.model.source import Source
+from docfidelity.core.model.source import Range, Source
+from docfidelity.core.model.transcript import Transcript
 from docfidelity.core.model.values import show
 from docfidelity.core.results import Change, ChangeKind, Problem, ProblemSeverity, Span
 from docfidelity.guard.judge import Judge, Judgement
 from docfidelity.guard.policy.rules import Expect, Requirement
 from docfidelity.guard.policy.values.notation import Patch, is_packed, patched, with_text
+from docfidelity.guard.repair.archive import overwritten, transcribed
 from docfidelity.guard.repair.mender import Mender, Repair
 from docfidelity.guard.saving import as_bytes
 from docfidelity.guard.verdict import Verdict
@@ -25,6 +29,7 @@ Corrections = Sequence[tuple[Source, Patch]]
 Recheck = Callable[[Files], Verdict] | None
 """Judges another version of the edit. It is None for a version that is itself a correction, so that none loops."""
 
+_LINE, _WORD = re.compile(r".+"), re.compile(r"\w+|\S")
 _MOST_SOUGHT = 50  # of the written values, each of which is sought in all the edit's text
 
 
@@ -59,16 +64,26 @@ class GoalMender(Mender):
 
     def _best(self, recheck: Callable[[Files], Verdict]) -> Repair:
         """Writing over the wrong values alone keeps the editor's spelling of the right ones, so that comes first."""
-        corrected = recheck(_corrected(self._judgement.edited, self._corrections)) if self._corrections else None
+        edit = self._judgement.edited
+        files = _corrected(edit, self._corrections)
+        corrected = recheck(files) if files != edit.contents() else None
         if corrected is not None and corrected.ok:
             return corrected.repair()
         repair = self._towards_goal.repair
-        return repair if repair.ok or corrected is None else corrected.repair()
+        if repair.ok:
+            return repair
+        # A binary file has no goal. What the repair lacks of it is written into the repair.
+        if repair._document and all(isinstance(one, Requirement) for one in repair.unrepaired):
+            lacking = list(_carried_over(self._corrections, self._judge.original, repair._document))
+            if lacking and (finished := recheck(_corrected(repair._document, lacking))).ok:
+                return finished.repair()
+        return repair if corrected is None else corrected.repair()
 
     def _is_attempted(self) -> bool:
         """Whether the editor set about the request. A repair finishes an edit, and does not stand in for one."""
         told, written = self._judgement, self._towards_goal._judge.rules.baseline.written
-        if not written or told.requested:
+        is_binary = any(isinstance(source, Transcript) for source, _ in self._corrections)
+        if not (written or is_binary) or told.requested:
             return True
         if told.readable and all(isinstance(rule, Expect) and rule.to is not None for rule in told.missing):
             return False  # an editor that sets only other values has read the request otherwise than the policy does
@@ -114,7 +129,8 @@ def _restorations(faults: Iterable[Difference]) -> Iterator[tuple[Source, Patch]
     """Yield, for each altered value, the original's text if the format is the same, and else its value."""
     for part in (part for fault in faults for part in fault.flatten()):
         if part.kind is ChangeKind.MODIFIED and part.field and part.counted and part.new.span and part.new.text:
-            text = part.old.text if part.old.source.suffix == part.new.source.suffix else None
+            suffixes = {part.old.source.suffix, part.new.source.suffix}
+            text = part.old.text if len(suffixes) == 1 or suffixes == {".csv", ".tsv"} else None
             is_text = (
                 isinstance(part.before, str) and not isinstance(part.after, str) and part.new.source.suffix != ".md"
             )
@@ -123,11 +139,46 @@ def _restorations(faults: Iterable[Difference]) -> Iterator[tuple[Source, Patch]
 
 
 def _corrected(edited: Document, corrections: Iterable[tuple[Source, Patch]]) -> Files:
-    patches: dict[Source, dict[tuple[int, int], str]] = {}
+    patches: dict[Source, dict[Range, str]] = {}
     for source, (span, text) in corrections:
-        if not is_packed(source):
-            patches.setdefault(source, {}).setdefault(span, text)
-    return edited.contents() | {source.name: patched(source, own.items()) for source, own in patches.items()}
+        patches.setdefault(source, {}).setdefault(span, text)
+    files = edited.contents() | {
+        one.name: patched(one, own.items()) for one, own in patches.items() if not is_packed(one)
+    }
+    return files | dict(overwritten(edited, patches))
+
+
+def _carried_over(corrections: Corrections, original: Document, other: Document) -> Iterator[tuple[Source, Patch]]:
+    """Yield the corrections to the original's transcripts at their places in another's, where the text is as it was."""
+    theirs = transcribed(other)
+    for name, root in transcribed(original).items():
+        old, new = root.source, theirs[name].source if name in theirs else None
+        if old and new:
+            locate = _locator(old.text, new.text)
+            moved = ((locate(span), text) for source, (span, text) in corrections if source is old)
+            yield from ((new, (span, text)) for span, text in moved if span)
+
+
+def _locator(old: str, new: str) -> Callable[[Range], Range | None]:
+    """Return what finds a stretch of one text in another: by its line, and in a changed line by its words."""
+    shifts: dict[int, int] = {}  # for the start of each word of the old text that stays, how far it has moved
+
+    def match(pattern: re.Pattern[str], ours: Range, theirs: Range) -> None:
+        a, b = list(pattern.finditer(old, *ours)), list(pattern.finditer(new, *theirs))
+        pairs = common((one[0] for one in a), (one[0] for one in b))
+        for i, j in pairs:
+            shifts.update((word.start(), b[j].start() - a[i].start()) for word in _WORD.finditer(old, *a[i].span()))
+        for i, end, j, other_end in gaps(pairs, len(a), len(b)) if pattern is _LINE else ():
+            if i < end and j < other_end:
+                match(_WORD, (a[i].start(), a[end - 1].end()), (b[j].start(), b[other_end - 1].end()))
+
+    def locate(span: Range) -> Range | None:
+        moves = {shifts.get(word.start()) for word in _WORD.finditer(old, *span)}
+        shift = moves.pop() if len(moves) == 1 else None
+        return None if shift is None else (span[0] + shift, span[1] + shift)
+
+    match(_LINE, (0, len(old)), (0, len(new)))
+    return locate
 
 
 def _passed(files: Files, reverted: Iterable[Change]) -> Repair:

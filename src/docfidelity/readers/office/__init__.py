@@ -41,6 +41,7 @@ from docfidelity.readers.office.remainder import (
 )
 from docfidelity.readers.office.repair.carrier import Carrier, written
 from docfidelity.readers.office.repair.elements import child_of, detached, next_number, put, remove
+from docfidelity.readers.office.repair.overwriting import overwrite, overwritten
 from docfidelity.readers.office.repair.passage import Passage, Unit, shell
 from docfidelity.readers.office.review import MAJOR, MINOR, grade, named, numbered, quoted, review, tell_as_consequence
 from docfidelity.readers.office.text import (
@@ -101,6 +102,8 @@ __all__ = [
     "numbered",
     "origin_of",
     "other_parts",
+    "overwrite",
+    "overwritten",
     "package_breaches",
     "parsed",
     "part_kind",

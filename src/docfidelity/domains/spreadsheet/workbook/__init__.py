@@ -8,6 +8,7 @@ from functools import partial
 
 from docfidelity.domains.spreadsheet.workbook.book import as_table, read_workbook, validate
 from docfidelity.domains.spreadsheet.workbook.repair.book import rebuild
+from docfidelity.domains.spreadsheet.workbook.repair.overwriting import overwrite
 from docfidelity.domains.spreadsheet.workbook.review import grade, is_content, review
 from docfidelity.readers import office
 
@@ -25,3 +26,4 @@ class Workbooks:
     review = staticmethod(review)
     validate = staticmethod(validate)
     rebuild = staticmethod(rebuild)
+    overwrite = staticmethod(overwrite)

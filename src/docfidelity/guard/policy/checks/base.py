@@ -65,6 +65,8 @@ class Baseline:
         writings = self._writings.get(difference.old.source.name)
         if not writings or (span := whole_span(difference.old, difference.field)) is None:
             return []
+        if difference.old.node and difference.field and difference.after is None:  # it may follow from any of the node
+            span = difference.old.node.extent()
         first = bisect_left(writings, span[0], key=lambda one: one.span[1])
         near = writings[first : bisect_left(writings, span[1], key=lambda one: one.span[0])]
         return [one for one in near if one.span[1] > span[0] or not one.text]
@@ -92,7 +94,7 @@ class Edit:
     removed: dict[str, list[Check[Any]]] = attrs.Factory(dict)
     """The paths of the deleted records, with the rules that remove each."""
     corrections: list[tuple[Source, Patch]] = attrs.Factory(list)
-    """Where the edit has a wrong value, the right one."""
+    """Where the edit has a wrong value, the right one. In a binary file, also what the original would need."""
 
     @cached_property
     def inserted(self) -> dict[Node | None, list[str]]:

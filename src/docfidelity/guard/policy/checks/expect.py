@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 
 from docfidelity.core.diff.difference import Difference
 from docfidelity.core.load.document import Document
@@ -24,6 +24,7 @@ class ExpectCheck(Check[Expect]):
         self.inserts = rule.kinds == frozenset({ChangeKind.INSERTED})
         self.strict = False
         self.takes_comments = rule.each
+        self.deletes_each = rule.each and rule.kinds == frozenset({ChangeKind.DELETED})
         self.keep = rule.keep
         existing = len(self.selector.existing(insertion=self.inserts).steps)
         self.new_steps = self.selector.steps[existing:]
@@ -47,7 +48,18 @@ class ExpectCheck(Check[Expect]):
             self.picks = [pick for pick in self.picks if not pick.field and pick.place.node.fields.get(name) is None]
 
     def admitted(self, parts: Sequence[Difference], edit: Edit) -> list[Difference]:
-        return [part for part in self.of_kinds(parts) if selects(self.selector, part) or self.brings(part)]
+        chosen = [part for part in self.of_kinds(parts) if selects(self.selector, part) or self.brings(part)]
+        return chosen + self.titles(parts, chosen)
+
+    def titles(self, parts: Sequence[Difference], chosen: Sequence[Difference]) -> list[Difference]:
+        """Return the title of the one column whose cells come or go, where rows hold plain cells as in Markdown."""
+        columns = {_column(part) for part in chosen if part.node.kind == "cell"} - {None}
+        titles = (part for part in parts if part.place.parent and part.place.parent.node.kind == "header")
+        once = {column: part for part in titles if (column := _column(part)) in columns}
+        tables = {
+            part.place.parent.parent.path for part in once.values() if part.place.parent and part.place.parent.parent
+        }
+        return [*once.values(), *(part for part in parts if part.field == "align" and part.place.path in tables)]
 
     def of_kinds(self, parts: Sequence[Difference]) -> list[Difference]:
         return [part for part in parts if not self.rule.kinds or part.kind in self.rule.kinds]
@@ -102,6 +114,14 @@ class ExpectCheck(Check[Expect]):
                 )
             if is_lost:
                 yield hit
+
+
+def _column(part: Difference) -> Hashable:
+    """Tell the column of a cell that came or went: by its table, and its position on the side that has it."""
+    side, row = part.new if part.new.node else part.old, part.place.parent
+    if not (part.came_or_went and part.field is None and row and row.parent and side.parent and side.node):
+        return None
+    return row.parent.path, part.kind, list(side.parent.children).index(side.node)
 
 
 def _paths_to(difference: Difference) -> list[str]:

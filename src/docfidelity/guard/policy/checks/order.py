@@ -18,12 +18,13 @@ from docfidelity.core.model.source import Source
 from docfidelity.core.model.tree import COMMENT, FREE, VALUE, Node
 from docfidelity.core.model.values import Value, exact, show
 from docfidelity.core.paths.place import Place, quote_name
-from docfidelity.core.paths.selector import Selector, Target
+from docfidelity.core.paths.selector import Selector, Target, value_of
 from docfidelity.core.results import ChangeKind
 from docfidelity.guard.policy.checks.base import Check, Edit
 from docfidelity.guard.policy.checks.survey import Survey
 from docfidelity.guard.policy.rules import Shortfall, Sorted, Unique
-from docfidelity.guard.policy.values.notation import data_of, is_packed, names_in, source_of, value_of
+from docfidelity.guard.policy.values.notation import data_of, is_packed, names_in, source_of
+from docfidelity.guard.policy.values.times import find_time
 
 _REPEAT = "repeat"
 _SAMPLE = 200  # of the records, to suggest a field's name from
@@ -122,6 +123,8 @@ class SortedCheck(_OfRecords[Sorted]):
             keys = [self._key(place, named=named) for place in records]
             # Alphabetical order may heed case and accents or not, and records without the field go to either end.
             faults = min((self._faults(keys, fold, absent) for fold in (False, True) for absent in (-1, 1)), key=len)
+            if faults and (timed := _timed(keys)) != keys:
+                faults = min(faults, *(self._faults(timed, False, absent) for absent in (-1, 1)), key=len)
             for n in faults:
                 first, second = (_where(records[m], source) for m in (n + 1, n))
                 shortfalls.append(Shortfall(first, f"must come before {second}"))
@@ -231,6 +234,16 @@ def _field(place: Place, name: str) -> Value:
         values = [below.node.fields[field]] if field else (v for n in below.node.walk() for v in n.fields.values())
         return next((value for value in values if value is not None), None)
     return record.name if name in ("name", "key") and record.key is None else None
+
+
+def _timed(keys: list[list[Value]]) -> list[list[Value]]:
+    """Return the keys with each field that holds only dates or clocks, such as `17 MAR 1781`, as their times."""
+    columns = []
+    for column in zip(*keys, strict=False):
+        times = [find_time(show(value)) if magnitude(value) is None else None for value in column]
+        is_timed = all(time or not show(value) for time, value in zip(times, column, strict=True))
+        columns.append([time and time.seconds for time in times] if is_timed else list(column))
+    return [list(key) for key in zip(*columns, strict=True)]
 
 
 def _folded(value: Value) -> str:

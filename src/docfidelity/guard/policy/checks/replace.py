@@ -6,7 +6,7 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, cached_property
 from itertools import zip_longest
 
 from docfidelity.core.assess.messages import clip
@@ -15,6 +15,7 @@ from docfidelity.core.diff.difference import Difference, Side
 from docfidelity.core.errors import PolicyError
 from docfidelity.core.load.document import Document
 from docfidelity.core.model.source import Range, Source
+from docfidelity.core.model.transcript import Transcript
 from docfidelity.core.model.tree import VALUE, File, Node
 from docfidelity.core.model.values import Tokens, show, squeeze
 from docfidelity.core.paths.place import Place
@@ -23,9 +24,11 @@ from docfidelity.core.results import ChangeKind
 from docfidelity.guard.policy.checks.base import Baseline, Check, Edit, Writing
 from docfidelity.guard.policy.checks.survey import Survey
 from docfidelity.guard.policy.rules import Replace, Shortfall
-from docfidelity.guard.policy.values.notation import field_span, is_packed, source_of, whole_span
+from docfidelity.guard.policy.values.notation import Patch, field_span, is_packed, source_of, whole_span, written
 
 _WRAP = r"[ \t]*\n[ \t>]*"  # a line break in prose, with the marks of a quotation
+# How iCalendar, quoted-printable mail, PO and GEDCOM go on in the next line, and iCalendar's escape of a mark.
+_FOLD = re.compile(r'\n[ \t](?=\S| \S)|=\n|"\n"|\n[0-9] CONC |\\(?=[,;])')
 _QUOTE = 120
 
 
@@ -38,6 +41,23 @@ def pattern_of(text: str) -> re.Pattern[str]:
     return re.compile(body + r"(?!\w)" * bool(re.search(r"\w\Z", text)))
 
 
+class _Field:
+    """A value that has to show some replacements, since they cannot be written in the source."""
+
+    def __init__(self, place: Place, name: str) -> None:
+        self.place, self.name, self.old = place, name, show(place.node.fields[name])
+        self.patches: list[Patch] = []
+        self.rules: list[Replace] = []
+
+    @cached_property
+    def new(self) -> str:
+        text, limit = self.old, len(self.old)
+        for (start, end), new in sorted(self.patches, reverse=True):
+            if end <= limit:
+                text, limit = text[:start] + new + text[end:], start
+        return text
+
+
 class ReplaceCheck(Check[Replace]):
     selector: Selector
 
@@ -45,22 +65,22 @@ class ReplaceCheck(Check[Replace]):
         super().__init__(rule, original)
         self._old, self._new = pattern_of(rule.old), pattern_of(rule.new)
         self._writings: list[Writing] = []
-        self._fields: dict[str, tuple[Place, str]] = {}
-        """In a binary file, which has no source text: for each field with an occurrence, the text that it must show."""
+        self._fields: dict[str, _Field] = {}
+        """The fields with an occurrence in a binary file, or with one that the source hides."""
 
     @property
     def needs_picks(self) -> bool:
         return True
 
     def bind(self, picks: Sequence[Target], survey: Survey) -> None:
-        self.goes_by_path = is_binary = any(source.binary for source in self.original.sources.values())
+        self.goes_by_path = any(one.binary or self._hides(one.text) for one in self.original.sources.values())
         chosen: dict[tuple[str, int], re.Match[str]] = {}
         for pick in picks:
             for source, (start, end) in _stretches(pick, self.original):
                 # One more character shows whether the last word goes on.
                 matches = () if is_packed(source) else self._old.finditer(source.text, start, end + 1)
                 chosen.update(((source.name, match.start()), match) for match in matches if match.end() <= end)
-            if is_binary:
+            if self.goes_by_path:
                 self._bind_fields(pick, survey)
         for (name, _), match in sorted(chosen.items()):
             target, runs_on = survey.at(name, match.span())
@@ -70,18 +90,28 @@ class ReplaceCheck(Check[Replace]):
             where = "the original" if self.rule.path == "**" else self.rule.path
             raise PolicyError(f"{self.rule.old!r} occurs nowhere in {where}{self._hint(chosen)}")
 
+    def _hides(self, text: str) -> bool:
+        """Whether a fold or an escape of the format hides an occurrence from a search of the text."""
+        plain = _FOLD.sub("", text)
+        return len(plain) < len(text) and len(self._old.findall(plain)) > len(self._old.findall(text))
+
     def _bind_fields(self, pick: Target, survey: Survey) -> None:
         stack = [pick.place]
         while stack:
             place = stack.pop()
             stack.extend(() if pick.field else place.children())
-            if not is_packed(source_of(place, self.original.main)):
-                continue
+            source = source_of(place, self.original.main)
             for field in [pick.field] if pick.field else place.node.fields:
-                value = place.node.fields[field]
-                text = show(value) if _is_wording(place.node, field) else ""
+                if is_packed(source):
+                    counts = _is_wording(place.node, field)
+                else:
+                    counts = self._hides(written(place.node, field, source) or "")
+                text = show(place.node.fields[field]) if counts else ""
                 if self._old.search(text) and not survey.is_protected(Target(place, field)):
-                    self._fields[place.field_path(field)] = place, self._old.sub(self._replacement, text)
+                    path = place.field_path(field)
+                    own = self._fields[path] = survey.replaced.setdefault(path, _Field(place, field))
+                    own.patches += ((match.span(), self._replacement(match)) for match in self._old.finditer(text))
+                    own.rules.append(self.rule)
 
     def _hint(self, chosen: object) -> str:
         if chosen:
@@ -110,7 +140,7 @@ class ReplaceCheck(Check[Replace]):
         in_binary = [
             part for part in parts if self._fields and self._is_replaced(part) and self._touches_only_old(part)
         ]
-        return in_binary + [part for part in parts if self._does_better(part)]
+        return in_binary + [part for part in parts if self._does_better(part) or _is_mended(part)]
 
     def _does_better(self, part: Difference) -> bool:
         """Whether the edit has the replacement in a value, with a length or a line break that the baseline lacks."""
@@ -127,24 +157,27 @@ class ReplaceCheck(Check[Replace]):
         if not isinstance(part.node.fields.get(part.field or ""), Tokens):
             return True
         before, after = Counter(part.before or ()), Counter(part.after or ())
-        sides = (before - after, self.rule.old), (after - before, self.rule.new)
-        words = ((show(item).strip("*_~"), text) for items, text in sides for item in items)
+        rules = self._fields[part.place.field_path(part.field or VALUE)].rules
+        sides = (before - after, [rule.old for rule in rules]), (after - before, [rule.new for rule in rules])
+        words = ((show(item).strip("*_~"), texts) for items, texts in sides for item in items)
         styles = [{type(item) for item in items} for items, _ in sides]
         is_restyled = all(styles) and styles[0] != styles[1]
-        return not is_restyled and all(word in text or text in word for word, text in words)
+        return not is_restyled and all(any(word in text or text in word for text in texts) for word, texts in words)
 
     def _is_replaced(self, part: Difference) -> bool:
         if part.field is None or part.new.node is None or part.place.field_path(part.field) not in self._fields:
             return False
-        return show(part.new.node.fields.get(part.field)) == self._fields[part.place.field_path(part.field)][1]
+        return show(part.new.node.fields.get(part.field)) == self._fields[part.place.field_path(part.field)].new
 
     def shortfalls(self, parts: Sequence[Difference], edit: Edit) -> list[Shortfall] | None:
         done = {part.target.path for part in parts if self._fields and self._is_replaced(part)}
-        shortfalls = [
-            Shortfall(path, "is wrong" if leads_to_secret(path) else f"must be {_quoted(text)}")
-            for path, (place, text) in self._fields.items()
-            if path not in done and not edit.is_removed(place, self)
-        ]
+        shortfalls = []
+        for path, field in self._fields.items():
+            if path not in done and not edit.is_removed(field.place, self):
+                shortfalls.append(
+                    Shortfall(path, "is wrong" if leads_to_secret(path) else f"must be {_quoted(field.new)}")
+                )
+                edit.corrections.extend(self._in_transcript(field))
         by_file: dict[str, list[Range]] = {}
         for writing in edit.baseline.written.get(self, ()):
             by_file.setdefault(writing.file, []).append(writing.span)
@@ -158,6 +191,13 @@ class ReplaceCheck(Check[Replace]):
                 shortfalls.append(Shortfall(f"{where}line {line}", f"must read {_excerpt(source, line, start)}"))
         return shortfalls or None
 
+    def _in_transcript(self, field: _Field) -> Iterator[tuple[Source, Patch]]:
+        source = source_of(field.place, self.original.main)
+        if isinstance(source, Transcript) and (span := field_span(field.place.node, field.name, source)):
+            yield from (
+                (source, (one.span(), self._replacement(one))) for one in self._old.finditer(source.text, *span)
+            )
+
     def _undone(self, parts: Sequence[Difference], edit: Edit) -> Iterator[Writing]:
         """Yield the replacements that the edit lacks, where it differs from the baseline."""
 
@@ -168,7 +208,7 @@ class ReplaceCheck(Check[Replace]):
 
         for part in parts:
             inside = [writing for writing in edit.baseline.written_at(part) if writing.owner is self]
-            if part.kind is ChangeKind.MOVED or not inside:
+            if part.kind is ChangeKind.MOVED or not inside or _is_mended(part):
                 continue
             was_old, was_new = self._counts(_whole_text(part.old, part.field))
             is_old, is_new = self._counts(_whole_text(part.new, part.field))
@@ -195,6 +235,11 @@ class ReplaceCheck(Check[Replace]):
         has = set(edited.text.split("\n"))
         lines = {source.line_at(start) for start, _ in spans}
         return {line for line in lines if source.text[slice(*source.line_span(line))] not in has} or lines
+
+
+def _is_mended(part: Difference) -> bool:
+    """Whether the edit only lacks a flaw that the replacement gave the baseline, such as a stale checksum."""
+    return part.field is not None and part.after is None and part.node.fields.get(part.field) is None
 
 
 def _stretches(pick: Target, document: Document) -> Iterator[tuple[Source, Range]]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Callable
+from typing import Any
 
 from docfidelity.core.load.document import Document
 from docfidelity.core.model.source import Range
@@ -12,12 +13,17 @@ from docfidelity.core.paths.place import Place
 from docfidelity.core.paths.selector import Target
 from docfidelity.guard.policy.values.notation import field_span, source_of
 
+_Test = Callable[[Target], bool]
 _RUNNING_TEXT = frozenset({"sentence", "line", COMMENT})
 
 
 class Survey:
-    def __init__(self, document: Document, is_protected: Callable[[Target], bool]) -> None:
+    def __init__(self, document: Document, is_protected: _Test, must_go: _Test) -> None:
         self.is_protected = is_protected
+        self.must_go = must_go
+        """Whether some rule demands that a target be deleted."""
+        self.replaced: dict[str, Any] = {}
+        """What all the `Replace` rules together make of each field that they judge by its value."""
         self._document = document
         self._top = Place(document.root)
         self._children: dict[tuple[Place, str], list[tuple[Range, Place]]] = {}

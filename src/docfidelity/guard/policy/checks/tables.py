@@ -86,7 +86,9 @@ def _has_members(node: Node) -> bool:
 def _cells(row: Node, titles: Sequence[str], source: Source, prefix: str = "") -> Iterator[tuple[str, _Cell]]:
     spans = row.field_spans()
     for name, value in row.fields.items():
-        yield name, _Cell(value, _unquoted(source, spans.get(name)) or show(value), spans.get(name), is_packed(source))
+        if name in titles or not name.startswith("@"):  # the others only say how the cells are written
+            text = _unquoted(source, spans.get(name)) or show(value)
+            yield name, _Cell(value, text, spans.get(name), is_packed(source))
     for n, child in enumerate(data_of(row)):
         name = prefix + (child.name or (titles[n] if n < len(titles) else f"column{n + 1}"))
         if child.kind == "object":
@@ -101,7 +103,7 @@ def _cells(row: Node, titles: Sequence[str], source: Source, prefix: str = "") -
 
 def _unquoted(source: Source, span: Range | None) -> str:
     text = source.text[span[0] : span[1]].strip() if span and not is_packed(source) else ""
-    return "" if text.startswith('"') else text
+    return text[1:-1].replace('""', '"') if text.startswith('"') and text.endswith('"') else text
 
 
 def _text_cell(cell: Node, source: Source) -> _Cell:

@@ -14,17 +14,19 @@ from docfidelity.core.assess.secrets import hide_secrets, leads_to_secret
 from docfidelity.core.diff.difference import Difference
 from docfidelity.core.errors import PolicyError, suggestion
 from docfidelity.core.load.document import Document
+from docfidelity.core.model.source import Source
+from docfidelity.core.model.transcript import Transcript
 from docfidelity.core.model.tree import VALUE, Node
 from docfidelity.core.model.values import Tokens, Value, show
 from docfidelity.core.paths.place import Place
-from docfidelity.core.paths.selector import Target
+from docfidelity.core.paths.selector import Target, value_of
 from docfidelity.core.results import ChangeKind
 from docfidelity.guard.policy.checks.base import Baseline, Edit, Writing, selects
 from docfidelity.guard.policy.checks.expect import ExpectCheck
 from docfidelity.guard.policy.checks.survey import Survey
 from docfidelity.guard.policy.rules import Expect, Shortfall
 from docfidelity.guard.policy.values.formula import OLD, Formula, NotApplicable, Result, WholeDay
-from docfidelity.guard.policy.values.notation import field_span, is_packed, names_in, source_of, value_of, written
+from docfidelity.guard.policy.values.notation import Patch, field_span, is_packed, names_in, source_of, written
 from docfidelity.guard.policy.values.wanted import Literal, Wanted, is_plural, spelling, wanted_of
 
 _MOST_MEMBERS = 2000  # a node with more holds records, and searching it for each of them would be quadratic
@@ -66,7 +68,8 @@ class ValueCheck(ExpectCheck):
         super().bind(picks, survey)
         if self.new_steps and not (self._formula and len(self.new_steps) == 1):
             return
-        places = [(pick.place, pick.field or VALUE) for pick in self.picks]
+        staying = [pick for pick in self.picks if not survey.must_go(pick)] or self.picks
+        places = [(pick.place, pick.field or VALUE) for pick in staying]
         if self.new_steps:
             if self.new_steps[0].name is None:
                 raise PolicyError(f"a formula needs the name of what is new, and {self.rule.path!r} has none")
@@ -133,18 +136,17 @@ class ValueCheck(ExpectCheck):
 
     def writings(self, *, quoted: bool) -> Iterator[Writing]:
         for demand in () if self.is_barred else self.demands.values():
-            node, source = demand.place.node, source_of(demand.place, self.original.main)
-            if not (demand.is_met or is_packed(source)) and (span := field_span(node, demand.field, source)):
-                text = demand.wanted.write(source.text[span[0] : span[1]], node.fields[demand.field], quoted=quoted)
-                if text is not None:
-                    yield Writing(source.name, span, text, demand)
+            source = source_of(demand.place, self.original.main)
+            if not is_packed(source) and (patch := _patch(demand, source, quoted=quoted)):
+                yield Writing(source.name, *patch, demand)
 
     def admitted(self, parts: Sequence[Difference], edit: Edit) -> list[Difference]:
         chosen = [part for part in self.of_kinds(parts) if selects(self.selector, part) or self.brings(part)]
         right = [part for part in chosen if self._has_right_values(part)]
         # One egg becomes two eggs.
         counted = {demand.place.path for demand in self.demands.values() if not demand.is_met} if self._formula else ()
-        return right + [part for part in parts if _is_inflected(part) and part.place.path in counted]
+        inflected = [part for part in parts if _is_inflected(part) and part.place.path in counted]
+        return right + inflected + self.titles(parts, chosen)
 
     def _has_right_values(self, part: Difference) -> bool:
         sightings = self._sightings(part)
@@ -200,6 +202,10 @@ class ValueCheck(ExpectCheck):
             if path not in seen and (is_lost or not is_there):
                 wrong[path] = demand.wanted
         wrong |= self._not_respelt(demands, edit)
+        for demand in (demands[path] for path in wrong if path in demands and not self.is_barred):
+            source = source_of(demand.place, self.original.main)
+            if isinstance(source, Transcript) and (patch := _patch(demand, source, quoted=False)):
+                edit.corrections.append((source, patch))
         shortfalls = [
             _shortfall(path, wanted) for path, wanted in wrong.items() if path in demands or path not in self.demands
         ]
@@ -223,6 +229,15 @@ class ValueCheck(ExpectCheck):
         return wrong
 
 
+def _patch(demand: Demand, source: Source, *, quoted: bool) -> Patch | None:
+    """Return what to write in the original to meet a demand, if that is known."""
+    node = demand.place.node
+    if demand.is_met or not (span := field_span(node, demand.field, source)):
+        return None
+    text = demand.wanted.write(source.text[span[0] : span[1]], node.fields[demand.field], quoted=quoted)
+    return None if text is None else (span, text)
+
+
 def _is_inflected(part: Difference) -> bool:
     """Whether a word of running text only changed between singular and plural."""
     if part.kind is not ChangeKind.MODIFIED or not isinstance(part.node.fields.get(part.field or ""), Tokens):
@@ -233,7 +248,7 @@ def _is_inflected(part: Difference) -> bool:
 def _correct(sighting: _Sighting, part: Difference, edit: Edit) -> None:
     """Note the right text for a wrong value: in the original's spelling, unless the place is new or the format is."""
     field, old, new = sighting.field or VALUE, part.old, part.new
-    if is_packed(new.source) or not (sighting.node and (span := field_span(sighting.node, field, new.source))):
+    if new.source.binary or not (sighting.node and (span := field_span(sighting.node, field, new.source))):
         return
     models = [(old.node, old.source)] * (old.source.suffix == new.source.suffix) + [(sighting.node, new.source)]
     for node, source in models:

@@ -119,7 +119,8 @@ def _evaluate(term: _Term, field: Callable[[str], Value]) -> _Operand:
 
 
 def _calculate(sign: str, left: _Operand, right: _Operand) -> Result:
-    if sign == "+" and (isinstance(left, str) or isinstance(right, str)):
+    is_shift = isinstance(left, str) and isinstance(right, Period) and find_time(left) is not None
+    if sign == "+" and (isinstance(left, str) or isinstance(right, str)) and not is_shift:
         return _text(left) + _text(right)
     a, b = _measured(left, right), _measured(right, left)
     if isinstance(a, Amount) or isinstance(b, Amount):
@@ -296,7 +297,7 @@ def _grammar() -> Any:
     word = r"[^\W\d]\w*"
     number = pp.Regex(r"[0-9]+\.?[0-9]*|\.[0-9]+").set_parse_action(lambda t: [Amount((Fraction(t[0]),))])
     text = pp.QuotedString('"', esc_char="\\") | pp.QuotedString("'", esc_char="\\")
-    name = (pp.QuotedString("`") | pp.Regex(word)).set_parse_action(lambda t: [_Name(t[0])])
+    name = (pp.QuotedString("`") | pp.Regex(rf"{word}(?:\.{word})*")).set_parse_action(lambda t: [_Name(t[0])])
     call = pp.Regex(word) + opening - pp.Opt(pp.DelimitedList(formula)) - closing
     call.set_parse_action(lambda t: [_Call(t[0], tuple(t[1:]))])
     atom = number | text | call | name | opening - formula - closing

@@ -12,7 +12,7 @@ from docfidelity.core.model.figures import NUMERAL, decimal_mark, read_numeral
 from docfidelity.core.model.source import Range, Source
 from docfidelity.core.model.transcript import Transcript
 from docfidelity.core.model.tree import VALUE, Node
-from docfidelity.core.model.values import Tokens, Value, show
+from docfidelity.core.model.values import Tokens, show
 from docfidelity.core.paths.place import Place
 from docfidelity.guard.saving import encode_like
 
@@ -34,16 +34,6 @@ def is_packed(source: Source) -> bool:
 def data_of(node: Node) -> list[Node]:
     """Return a node's children but for the `formatting` of a workbook's row, which is no part of its record."""
     return [child for child in node.children if child.kind != "formatting" or child.name is not None]
-
-
-def value_of(place: Place, name: str) -> Value:
-    """Return a record's field, or its cell under that title if it is a row of plain cells, as in Markdown."""
-    value: Value = place.node.get(name)
-    header = place.parent.node.children[0] if place.parent and place.parent.node.children else None
-    if value is None and header and header.kind == "header" and header is not place.node:
-        cells = zip(header.children, place.node.children, strict=False)
-        return next((cell.fields.get(VALUE) for title, cell in cells if show(title.fields.get(VALUE)) == name), None)
-    return value
 
 
 def names_in(node: Node) -> list[str]:

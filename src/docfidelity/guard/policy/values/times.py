@@ -9,7 +9,11 @@ from fractions import Fraction
 from typing import NamedTuple
 
 _DAY = 86_400
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH_NAMES = (
+    *("january", "february", "march", "april", "may", "june"),
+    *("july", "august", "september", "october", "november", "december"),
+)
+_MONTHS = tuple(name[:3] for name in _MONTH_NAMES)
 _WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 _LEAP_YEAR = 2000  # stands in for a year that is not written, and gives the century of a short one
 
@@ -17,7 +21,8 @@ _SECONDS = r"(?P<second>[0-5]\d)(?:[.,](?P<fraction>\d{1,12}))?"
 _CLOCK = rf"(?P<hour>\d{{1,3}}):(?P<minute>[0-5]\d)(?::{_SECONDS})?(?: ?(?P<half>[AaPp])[Mm]\b)?"
 _COMPACT_CLOCK = rf"(?P<hour>[0-2]\d)(?P<minute>[0-5]\d)(?:{_SECONDS})?"
 _COMPACT_DAY = r"(?P<month>[01]\d)(?P<day>[0-3]\d)"
-_NAMED_DAY = rf"(?P<day>\d\d?)[ -](?P<month_name>{'|'.join(_MONTHS)})[ -](?P<year>\d{{4}}|\d\d)"
+_MONTH = rf"\b(?P<month_name>{'|'.join((*_MONTH_NAMES, *_MONTHS))})\b"
+_NAMED_DAY = rf"(?P<day>\d\d?)[ -]{_MONTH}[ -](?P<year>\d{{4}}|\d\d)"
 _YEAR_LAST = rf"[-/.](?P<year>\d{{4}})(?:,? +{_CLOCK})?"
 _NOTATIONS = [
     re.compile(rf"(?<!\d){pattern}(?!\d)", re.IGNORECASE | re.ASCII)
@@ -27,6 +32,7 @@ _NOTATIONS = [
         rf"(?P<month>\d\d?)[-/](?P<day>1[3-9]|[23]\d){_YEAR_LAST}",
         rf"(?P<doubtful>)(?P<day>\d\d?)[-/](?P<month>\d\d?){_YEAR_LAST}",  # 01/02/2031 may be in either month
         rf"(?:(?P<weekday>{'|'.join(_WEEKDAYS)}),? )?{_NAMED_DAY}(?: +{_CLOCK})?",
+        rf"{_MONTH} (?P<day>\d\d?),? (?P<year>\d{{4}})(?:,? +{_CLOCK})?",
         r"(?<![\d:])(?P<minute>\d{1,3}):(?P<second>[0-5]\d)[.,](?P<fraction>\d{1,12})",  # WebVTT, lyrics
         rf"(?<![\d:]){_CLOCK}",
         rf"(?P<year>(?:19|20)\d\d){_COMPACT_DAY}(?:T?{_COMPACT_CLOCK})?",  # iCalendar, ADIF, EDIFACT
@@ -80,7 +86,7 @@ def _read(parts: dict[str, str]) -> Fraction:
     if "day" not in parts:
         return seconds
     year = int(parts["year"]) if len(parts.get("year", "")) == 4 else _LEAP_YEAR + int(parts.get("year", 0))
-    month = _MONTHS.index(parts["month_name"].lower()) + 1 if "month_name" in parts else int(parts.get("month", 1))
+    month = _MONTHS.index(parts["month_name"][:3].lower()) + 1 if "month_name" in parts else int(parts.get("month", 1))
     return datetime.date(year, month, int(parts["day"])).toordinal() * _DAY + seconds
 
 
@@ -117,14 +123,16 @@ def _write(match: re.Match[str], time: Fraction) -> str | None:
     year = date.year if len(parts.get("year", "")) == 4 else date.year % 100
     numbers = {"year": year, "month": date.month, "day": date.day, "minute": minute, "second": second}
     numbers |= {"hour": (hour % 12 or 12) if "half" in parts else hour, "fraction": fraction}
-    words = {"month_name": _MONTHS[date.month - 1], "weekday": _WEEKDAYS[date.weekday()], "half": "ap"[hour >= 12]}
+    month = (_MONTH_NAMES if len(parts.get("month_name", "")) > 3 else _MONTHS)[date.month - 1]
+    words = {"month_name": month, "weekday": _WEEKDAYS[date.weekday()], "half": "ap"[hour >= 12]}
     text = match.string[: match.end()]
     for name in sorted(parts, key=match.start, reverse=True):
         was = parts[name]
         if name in words:
             written = words[name].upper() if was.isupper() else words[name].title() if was.istitle() else words[name]
         else:
-            written = str(numbers[name]).zfill(len(was))
+            is_padded = name != "day" or "month_name" not in parts or was.startswith("0") or "-" in match[0]
+            written = str(numbers[name]).zfill(len(was) * is_padded)
         text = text[: match.start(name)] + written + text[match.end(name) :]
     return text[match.start() :]
 

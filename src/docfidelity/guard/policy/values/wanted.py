@@ -80,13 +80,9 @@ class Literal(Wanted):
         value = node.fields.get(field or VALUE)
         if value is not None and has_types(node, source) and not self._is_of_type(value):
             return False
-        if (
-            isinstance(self.old, Tokens)
-            and len(self.old.items) == 1
-            and _is_quoted(self.old)
-            and isinstance(self._value, str)
-            and not _is_quoted(self._text)
-        ):
+        is_one_word = not isinstance(self.old, Tokens) or len(self.old.items) == 1
+        is_string = is_one_word and _is_quoted(self.old) and not has_types(node, source)
+        if is_string and isinstance(self._value, str) and not _is_quoted(self._text):
             return _is_quoted(value) and show(value)[1:-1] == self._text  # a string of a program stays one
         if spells(self._text, value) or (isinstance(value, int) and spells(self._text, Decimal(value))):
             return not isinstance(value, bool) or show(value) == self._text
@@ -118,6 +114,8 @@ class Literal(Wanted):
             return with_numbers(text, figures.numbers, [Fraction(amount)], 0)
         if isinstance(value, Tokens) and len(value.items) > 1:
             return None  # in running text, the value may be that of a few of the words
+        if _is_quoted(value) and not _is_quoted(self._text) and isinstance(self._value, str):
+            return with_text(text, show(value)[1:-1], self._text, quoted=False)
         return with_text(text, show(value), self._text, quoted=quoted and isinstance(self._value, str))
 
 
@@ -153,6 +151,9 @@ class _Number(Wanted):
 
     def write(self, text: str, value: Value, *, quoted: bool) -> str | None:
         figures, (first, *more) = figures_of(value), self._amount.numbers
+        if self._unit == "pi":
+            times = {1: "", -1: "-"}.get(first.numerator, f"{first.numerator}*")
+            return f"{times}pi" + f"/{first.denominator}" * (first.denominator > 1)
         if quoted and isinstance(value, Decimal | int) and not more and re.fullmatch(r"(?:\d+[A-Za-z])+", text):
             return decimal_text(first)  # a unit such as the d of a zone's 1d may take no fraction
         return figures and with_numbers(text, figures.numbers, self._amount.numbers, self._amount.places)
@@ -178,7 +179,7 @@ class _Time(Wanted):
         shown = show(node.fields.get(field or VALUE))
         if all(text.startswith(("P", "-P")) for text in (shown, self._text)) and (length := find_time(shown)):
             return length.seconds == self._seconds
-        return _PADDING.sub("", shown) == _PADDING.sub("", self._text)
+        return _plain_time(shown) == _plain_time(self._text)
 
     def write(self, text: str, value: Value, *, quoted: bool) -> str | None:
         if show(value) in text:
@@ -186,6 +187,11 @@ class _Time(Wanted):
         # The source may be in another zone than the value shown, so it moves by as much as that does.
         shown, spelt = find_time(show(value)), find_time(text)
         return shown and spelt and spelt.write(spelt.seconds + self._seconds - shown.seconds)
+
+
+def _plain_time(text: str) -> str:
+    """Return a time without padding, and with its month cut short, since "May" does not say how June is written."""
+    return re.sub(r"(?<=\b[A-Za-z]{3})[a-z]+(?= \d)", "", _PADDING.sub("", text))
 
 
 class _Text(Wanted):

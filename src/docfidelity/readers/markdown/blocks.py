@@ -31,7 +31,7 @@ _COMMENT = re.compile(r"<!--((?>[^-]++|-(?!->))*+)-->\s*+")
 _PIPE = re.compile(r"(?<!\\)\|")
 _PREFIX = re.compile(r"[\s>]*+")
 _EXACT_HTML = re.compile(r"(?i)<(?:pre|textarea|script|style)\b|<[^<>]*white-space\s*:\s*(?:pre|break)")
-_GRID = re.compile(r"\+(?:[-=:]{2,}+\+)++[ \t]*+\n")  # the top of a table that Pandoc reads by its columns
+_GRID = re.compile(r"\+(?>[-=:]{2,}+\+)++[ \t]*+\n")  # the top of a table that Pandoc reads by its columns
 _MODULE = re.compile(r"""import\s++(?:[\w{*][\w\s{},*]{0,400}?\sfrom\s++)?["'“‘]|export\s++const\s++\w++\s*+=""")
 # A line end counts where it ends a statement or a comment.
 _CODE_TOKEN = re.compile(r""""[^"\n]*+"|'[^'\n]*+'|`[^`]*+`|//.*+|\w++|\S|(?<!;)\n(?=(?:im|ex)port\b)""")

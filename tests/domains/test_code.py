@@ -184,6 +184,81 @@ def test_a_semicolon_lost_beside_a_macro_is_a_new_fault(name, original, end):
     assert not verdict.ok
 
 
+VALID_C = [
+    "int f(void) {\n  return g(1,\n#ifdef A\n    2,\n#else\n    3,\n#endif\n    4);\n}",
+    "void f(void) {\n#if A\n  if (a) {\n#elif B\n  if (b) {\n#else\n  {\n#endif\n    g();\n  }\n}",
+    '#ifdef __cplusplus\nextern "C" {\n#endif\nint f(void);\n#if defined(__cplusplus)\n}\n#endif',
+    "#if 0\nnot code (\n#endif",
+    "BEGIN_DECLS\nAPI int WINAPI f(char FAR *a) NOTHROW;\nEND_DECLS",
+    "API DWORD\nf(void) { return 0; }\ntypedef void (WINAPI *handler)(int);",
+    "DEFINE_TYPE(Boat, boat)\n\nstatic int a;\nTEST(boat, floats) { g(); }",
+    'void f(void) { printf("%" PRId64 " of " TOTAL, a); b = va_arg(c, char *); check(a, <=, b); }',
+    "void f(void) {\n  EACH(a, b) { g(a); }\n  list_for_each(a, b)\n    g(a);\n}",
+    "#define CLOSE(a) close(a);\nvoid f(void) {\n  CLOSE(a)\n  g();\n}",
+    "enum a {\n  MAP(ENTRY)\n  LAST\n};\nstruct b {\n  int c;\n}\nd;",
+    "static unsigned long\nf(a, b)\n  int a;\n  char *b;\n{\n  return a\n    * *b;\n}",
+]
+VALID_CPP = [
+    "class API Boat : public Base {\n  Q_OBJECT\npublic slots:\n  void f(List a = {})\n    const;\n};",
+    "template class Cache<int>;\nauto a = (void (Boat::*)(int)) &Boat::f;",
+]
+
+
+@pytest.mark.parametrize(
+    ("name", "added"), [*(("a.c", c) for c in VALID_C), *(("a.h", c) for c in VALID_CPP + VALID_C[:-1])]
+)
+def test_an_edit_may_add_what_only_the_preprocessor_makes_sound(name, added):
+    original = "int first(void) { return 1; }\n"
+    assert Guard(original, name=name, allow="**").check(f"{original}{added}\n").comparison.problems == ()
+
+
+@pytest.mark.parametrize("name", ["a.c", "a.cpp"])
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "void f(void) {\n  close(a)§\n  free(a);\n}",
+        "void f(void) {\n  CHECK(a)§\n  free(a);\n}",
+        "void f(void) {\n  a = 1§\n  *b = 2;\n}",
+        'void f(void) {\n  a = "b"§\n  break;\n}',
+        "void f(void) {\n  HANDLE a§\n  open(&a);\n}",
+        "struct a {\n  unsigned b§\n  unsigned c;\n};",
+        "struct a {\n  HANDLE b§\n  HANDLE c;\n};",
+        "struct a { int b; }§\nBoat *c(void) { return 0; }",
+        "DECLARE(a)§\nint b;",
+        "API int a(void)§\nTEST(b) { c(); }",
+        "void f(void) {\n#ifdef A\n  if (a) {\n#else\n  g(b)§\n  h(b);\n  if (b) {\n#endif\n  }\n}",
+        'void f(void) { log(stderr¶ "a"); }',
+        'void f(void) { log("a"¶ PORT); }',
+        "enum a {\n  FIRST¶\n  SECOND\n};",
+    ],
+)
+def test_a_lost_semicolon_or_comma_never_passes_as_a_macro(name, marked):
+    original, edited = marked.replace("§", ";").replace("¶", ","), re.sub("[§¶]", "", marked)
+    assert kit.rules(original, name) == set()
+    assert not Guard(original, name=name, allow="**").check(edited).ok
+
+
+@pytest.mark.parametrize(
+    "added", ["#if A\nint b;", "#endif", "#if A\n#else\n#else\n#endif", "void g() {\n  NEW(a)\n  h();\n}"]
+)
+def test_new_c_is_judged_although_the_original_has_macros(added):
+    original = "API int first(void) NOTHROW;\n"
+    assert not Guard(original, name="a.c", allow="**").check(f"{original}{added}\n").ok
+
+
+def test_c_that_is_misread_in_the_original_may_be_used_again():
+    original = "int a(void)\n  may_fail;\n"
+    assert kit.rules(original, "a.c") == {"syntax"}
+    assert Guard(original, name="a.c", allow="**").check(original + original.replace("int a", "int b")).ok
+
+
+def test_a_header_of_objective_c_may_gain_a_method():
+    original = "@interface Boat : NSObject\n- (void)moor:(int)berth;\n@end\n"
+    guard = Guard(original, name="Boat.h", allow="**")
+    assert guard.check(original.replace("@end", "- (int)length;\n@end")).ok
+    assert not guard.check(original.replace("(int)", "(int")).ok
+
+
 def test_a_macro_in_rust_needs_no_semicolon_as_a_value_or_with_braces():
     assert kit.rules("fn f() -> V { a!(1) /* b */ ; c! {} d!().e(); vec![1] // f\n}\n", "a.rs") == set()
 

@@ -18,7 +18,7 @@ def _read(source: Source) -> Node:
 
 
 def _read_like(source: Source, original: Node) -> Node:
-    return read_code(source, language_named(source.name) or original.note(Program).language)
+    return read_code(source, language_named(source.name) or original.note(Program).language, like=original)
 
 
 def _sniff(source: Source) -> float:

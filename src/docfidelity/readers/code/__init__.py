@@ -9,12 +9,14 @@ Give `grade` and `review` to the domain's `Format`. A fault never stops the read
 from __future__ import annotations
 
 import re
+from functools import partial
 from typing import NamedTuple
 
 from tree_sitter import Node as Syntax
 
 from docfidelity.core import FREE, VALUE, Excerpt, Node, Seams, Source
 from docfidelity.readers.code.bodies import Reader
+from docfidelity.readers.code.c import Habits, c_faults
 from docfidelity.readers.code.css import css_tokens
 from docfidelity.readers.code.faults import Fault, crowded_directives, faults
 from docfidelity.readers.code.hooks import grade, review
@@ -45,10 +47,18 @@ class Program(NamedTuple):
 
     language: Language
     faults: list[Fault]
+    is_parsed: bool
+    """Whether the grammar read all of the text. It may not, although that has no fault."""
+    habits: Habits | None
+    """How C or C++ uses its macros."""
 
 
-def read_code(source: Source, language: Language, masked: str | None = None) -> Node:
-    """Return the tree of a program. `masked` is a text as long to parse instead, such as one without template tags."""
+def read_code(source: Source, language: Language, masked: str | None = None, *, like: Node | None = None) -> Node:
+    """Return the tree of a program.
+
+    `masked` is a text as long to parse instead, such as one without template tags. `like` is the tree of an edit's
+    original, which tells a macro that needs no semicolon from one that has lost it.
+    """
     size = len(source.text)
     text = source.text if source.text.endswith("\n") else source.text + "\n"  # a directive needs its line end
     root = _parse(text if masked is None else masked.ljust(len(text), "\n"), language)
@@ -59,11 +69,15 @@ def read_code(source: Source, language: Language, masked: str | None = None) -> 
     for fault in crowded_directives(root, text) if language.macros else ():
         reader.forgiven.append(fault)
         records.append(Node("unparsed", {VALUE: text[slice(*fault.span)]}, span=fault.span, lane=FREE))
+    if language.macros:
+        unread, habits = c_faults(root, text, partial(_parse, language=language), like and like.note(Program).habits)
+    else:
+        unread, habits = list(faults(root, text)), None
     every = [
-        fault._replace(span=(min(fault.span[0], size), min(fault.span[1], size)))
-        for fault in (*faults(root, text, macros=language.macros), *reader.forgiven)
+        fault._replace(span=(min(fault.span[0], size), min(fault.span[1], size))) for fault in unread + reader.forgiven
     ]
-    return Node("program", children=records, span=(0, size), weight=0, meta=Program(language, every))
+    program = Program(language, every, not root.has_error, habits)
+    return Node("program", children=records, span=(0, size), weight=0, meta=program)
 
 
 def likeliest_language(source: Source) -> Language:
@@ -81,7 +95,7 @@ def likeliest_language(source: Source) -> Language:
 def _holds_definitions(node: Node) -> bool:
     # How the parser gets over a fault depends on all that stands round it.
     program = node.find_note(Program)
-    return not program.faults if program else node.kind in _HOLDERS
+    return program.is_parsed and not program.faults if program else node.kind in _HOLDERS
 
 
 def _starts_definition(node: Node, text: str) -> bool:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import accumulate
 from typing import NamedTuple
 
 from tree_sitter import Node as Syntax
@@ -15,9 +14,6 @@ from docfidelity.readers.code.spare import COMMENTS
 
 _FENCE = re.compile(r"^```", re.MULTILINE)
 _PAIRS = {"}": "{", ")": "(", "]": "["}
-_MACRO = re.compile(r"\b(?!NULL\b)_*[A-Z][A-Z0-9_]{2,}\b")
-_WORDS = re.compile(r"[\w\s*&:<>]*+")  # with the signs that a type may have
-_COMMENT = re.compile(r'/\*.*?(?:\*/|$)|//[^"]*$')
 _DIRECTIVE = re.compile(
     r"""\#[ \t]*+(?:
         (?: include[ \t]*+(?:<[^>\n]*+>|"[^"\n]*+") | ifn?def[ \t]++\w++ | endif | else )
@@ -27,7 +23,7 @@ _DIRECTIVE = re.compile(
     re.VERBOSE,
 )
 _SHOWN = 30  # characters of code in a reason
-_REACH = 200  # characters to look for a macro on each side of a fault
+_REACH = 200  # characters of a line that are looked at
 
 
 class Fault(NamedTuple):
@@ -37,10 +33,10 @@ class Fault(NamedTuple):
     """What the faults share that count as one kind, wherever they stand."""
 
 
-def faults(root: Syntax, text: str, *, macros: bool = False) -> Iterator[Fault]:
+def faults(root: Syntax, text: str) -> Iterator[Fault]:
     """Yield what the grammar could not read, and the fence of a reply, which some grammars take for strings."""
     if root.has_error:
-        yield from _once_a_macro(_unread(root, text), text) if macros else _unread(root, text)
+        yield from _unread(root, text)
         yield from _unpaired(root)
     for fence in _FENCE.finditer(text):
         token = root.descendant_for_byte_range(fence.start(), fence.start() + 1)
@@ -71,43 +67,6 @@ def _unread(root: Syntax, text: str) -> Iterator[Fault]:
             start = text.rfind("\n", 0, span[0]) + 1
             line = text[start : start + _REACH].partition("\n")[0].strip()[:_SHOWN]
             yield Fault(f"the syntax breaks in the code that starts with {line!r}", span, "error")
-
-
-def _once_a_macro(unread: Iterator[Fault], text: str) -> Iterator[Fault]:
-    """A macro that the grammar trips over is one fault however often it is used, so an edit may use it once more.
-
-    That holds only for a like use. A further fault on the line, a line that lacks its end, and a fault that does not
-    stand at the macro are new faults.
-    """
-    seen: set[tuple[str, str, int, bool]] = set()
-    on_line: Counter[int] = Counter()
-    for fault in unread:
-        at = fault.span[0]
-        start = text.rfind("\n", max(0, at - _REACH), at) + 1 or max(0, at - _REACH)
-        line = text[start : at + _REACH].partition("\n")[0]
-        macro = _MACRO.search(line)
-        on_line[start] += 1
-        if not macro or not _is_at_macro(line, macro, at - start):
-            yield fault
-        elif (use := (fault.sort, macro[0], on_line[start], _is_open(line, text, start + len(line)))) not in seen:
-            seen.add(use)
-            yield fault
-
-
-def _is_open(line: str, text: str, end: int) -> bool:
-    """Whether a line stops at a word or a bracket, and no block follows it."""
-    code = _COMMENT.sub("", line).rstrip()
-    return not code.endswith((";", ",", "{", "}", "(", "\\")) and not text[end : end + _REACH].lstrip().startswith("{")
-
-
-def _is_at_macro(line: str, macro: re.Match[str], at: int) -> bool:
-    """Whether a place is in a macro's arguments, or only those and words part it from the macro's name."""
-    between = line[at : macro.start()] if at < macro.start() else line[macro.end() : at]
-    if between.lstrip().startswith("("):
-        depths = accumulate((sign == "(") - (sign == ")") for sign in between.lstrip())
-        closer = next((n for n, depth in enumerate(depths) if not depth), len(between))
-        between = between.lstrip()[closer + 1 :]
-    return _WORDS.fullmatch(between) is not None
 
 
 def unended_macro(statement: Syntax) -> Fault | None:

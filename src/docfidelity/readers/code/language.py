@@ -117,7 +117,7 @@ class Language:
     casts: bool = False
     """Whether a name in parentheses may be a cast, or a macro that needs them."""
     macros: bool = False
-    """Whether a name in capitals may stand for any syntax, which the grammar then cannot read."""
+    """Whether it has C's preprocessor."""
 
     def parse(self, data: bytes) -> Syntax:
         return tree_sitter.Parser(_grammar(self.grammar)).parse(data).root_node

@@ -13,7 +13,7 @@ _ASSENT = r"(?:sure|certainly|of course|okay|ok|absolutely|done)[,.!][^\n]{0,80}
 _HANDING_OVER = r"here(?:'s|’s| is| are)|below is|i(?:'ve|’ve| have) (?:updated|made|changed|edited)"
 _OPENING = re.compile(rf"(?i)\s*(?:{_ASSENT})?\b(?:{_HANDING_OVER})\b[^\n]{{0,200}}\n+")
 _CLOSING = re.compile(
-    r"(?i)\n+(?:let me know|i hope th|hope th(?:is|at) helps|feel free to|would you like me)[^\n]{0,300}\s*\Z"
+    r"(?i)\n\n*(?:let me know|i hope th|hope th(?:is|at) helps|feel free to|would you like me)[^\n]{0,300}\s*\Z"
 )
 _PLACEHOLDER_HINTS = ("...", "…", "unchanged", "omitted", "truncated", "rest of", "remain", "same as", "as before")
 _SUBJECT = r"(?:rest|remainder|remaining|other|others|existing|previous|everything else|more|additional|same)"

@@ -19,6 +19,8 @@ from docfidelity.core.model.values import Tokens
 Readings = dict[Hashable, Any]
 """What the readers' functions returned for an original, by the function and the key."""
 
+# Enough for a small file. Unlike a node, a value may be no part of the tree: a chess position takes 1 KB for each move.
+_MOST_REMEMBERED = 2000
 _UNREAD: Any = object()
 _Reading = TypeVar("_Reading")
 _Arguments = TypeVarTuple("_Arguments")
@@ -59,7 +61,7 @@ def read_once(key: Hashable, start: int, read: Callable[[*_Arguments], _Reading]
 
 
 def remembered(read: Callable[[*_Arguments], _Reading]) -> Callable[[*_Arguments], _Reading]:
-    """Like `functools.cache`, but what is kept lives only as long as the original, and serves only it and its edits.
+    """Like `functools.lru_cache`, but what is kept lives as long as the original, and serves only it and its edits.
 
     The function depends on nothing but its arguments, and nothing changes its result afterwards.
     """
@@ -72,7 +74,7 @@ def remembered(read: Callable[[*_Arguments], _Reading]) -> Callable[[*_Arguments
         reading: _Reading = readings.get((read, arguments), _UNREAD)
         if reading is _UNREAD:
             reading = read(*arguments)
-            if keep:
+            if keep and len(readings) < _MOST_REMEMBERED:
                 readings[read, arguments] = reading
         return reading
 

@@ -123,7 +123,7 @@ class Source:
             # Even compressed data has a NUL in every 256 bytes.
             return text.count("\0") > max(2, len(text) / 1000) or _CONTROL_CODE.search(head) is not None
         # Random bytes hold one of these codes in 13.
-        is_utf8 = self.decoded.encoding == "utf-8" and not _KEPT_BYTE.search(head)
+        is_utf8 = self.decoded.encoding == "utf-8" and (head.isascii() or not _KEPT_BYTE.search(head))
         return not is_utf8 and len(_CONTROL_CODE.findall(head)) > len(head) / 40
 
     @cached_property

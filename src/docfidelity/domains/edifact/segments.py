@@ -130,11 +130,12 @@ def scan(source: Source) -> Iterator[Placed]:
 
 def segments(text: str, span: Range, syntax: Syntax) -> Iterator[Placed]:
     """Yield the segments of a stretch of text that is all in one syntax."""
+    known: dict[str, Segment] = {}
     for match in _patterns(syntax)[0].finditer(text, *span):
         written, closed = match.groups()
         start = match.start(1)
         if closed or (written and match.end() == len(text) and syntax.terminator == "\n"):
-            yield _segment(written, syntax), start, match.end()
+            yield known.get(written) or known.setdefault(written, _segment(written, syntax)), start, match.end()
         else:
             if written:
                 yield _other(UNTERMINATED, written, syntax), start, start + len(written.rstrip())

@@ -12,7 +12,19 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from docfidelity.core import FREE, VALUE, Breach, ChangeKind, Difference, Format, Node, Severity, Source, opaque
+from docfidelity.core import (
+    FREE,
+    VALUE,
+    Breach,
+    ChangeKind,
+    Difference,
+    Format,
+    Node,
+    Severity,
+    Source,
+    opaque,
+    read_once,
+)
 from docfidelity.domains.emails.headers import ADDRESSES, Date, unfold
 from docfidelity.domains.emails.parts import Reader
 
@@ -64,11 +76,20 @@ def _mbox(source: Source, start: int) -> Iterator[Node]:
         or len(_names(text, opening.end())) > 1
     ]
     for line, end in zip(lines, [*(opening.start() for opening in lines[1:]), len(text)], strict=True):
-        message = reader.message(line.end(), end)
-        envelope = Node("envelope", {VALUE: unfold(line[1])}, span=(line.start(), line.end(1)), weight=0, lane=FREE)
-        message.children = [envelope, *message.children]
-        message.span = line.start(), message.span[1] if message.span else end
-        yield message
+        yield read_once(_as_saved(source, line.start(), end), line.start(), _enveloped, reader, line, end)
+
+
+def _enveloped(reader: Reader, line: re.Match[str], end: int) -> Node:
+    message = reader.message(line.end(), end)
+    envelope = Node("envelope", {VALUE: unfold(line[1])}, span=(line.start(), line.end(1)), weight=0, lane=FREE)
+    message.children = [envelope, *message.children]
+    message.span = line.start(), message.span[1] if message.span else end
+    return message
+
+
+def _as_saved(source: Source, start: int, end: int) -> tuple[str, str]:
+    """Return a message with its own line ends, and the encoding, since both bear on its attachments."""
+    return source.decoded.text[source.to_raw(start) : source.to_raw(end)], source.decoded.encoding
 
 
 def _thread(source: Source, start: int) -> Iterator[Node]:
@@ -78,10 +99,11 @@ def _thread(source: Source, start: int) -> Iterator[Node]:
         # A longer rule is the body's own, unless the body ends in dashes and a whole message follows.
         whole = names >= {"from", "date", "message-id"} and not text.startswith("Message:", rule.end())
         if whole or (exact and (len(names) > 1 or (rule.end() == len(text) and start > first))):
-            yield reader.message(start, rule.end(1) - _RULE_LENGTH)
+            end = rule.end(1) - _RULE_LENGTH
+            yield read_once(_as_saved(source, start, end), start, reader.message, start, end)
             start = rule.end()
     if start < len(text):
-        yield reader.message(start, len(text))
+        yield read_once(_as_saved(source, start, len(text)), start, reader.message, start, len(text))
 
 
 def _sniff(source: Source) -> float:

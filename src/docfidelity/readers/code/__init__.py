@@ -70,7 +70,8 @@ def read_code(source: Source, language: Language, masked: str | None = None, *, 
         reader.forgiven.append(fault)
         records.append(Node("unparsed", {VALUE: text[slice(*fault.span)]}, span=fault.span, lane=FREE))
     if language.macros:
-        unread, habits = c_faults(root, text, partial(_parse, language=language), like and like.note(Program).habits)
+        known = like.note(Program).habits if like else None
+        unread, habits = c_faults(root, text, partial(_parse, language=language), known)
     else:
         unread, habits = list(faults(root, text)), None
     every = [

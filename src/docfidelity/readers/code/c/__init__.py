@@ -7,6 +7,7 @@ the macros that stand for syntax. That text serves only to find faults. All cont
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Hashable
 from typing import NamedTuple
@@ -74,11 +75,12 @@ def _once_each(every: list[Fault], code: str) -> list[Fault]:
 
     A missing semicolon that the grammar has noticed too is one as well.
     """
-    unended = {fault.span for fault in every if fault.sort == "unended"}
+    unended = [*(fault.span[0] for fault in every if fault.sort == "unended"), len(code) + 1]
     firsts: dict[Hashable, Fault] = {}
     for n, fault in enumerate(every):
         word = _NEXT_WORD.match(code, fault.span[0])
         is_at_name = word and word[1] not in KEYWORDS and not fault.sort.startswith("unpaired")
-        if fault.sort != "missing ;" or fault.span not in unended:
+        holds_unended = unended[bisect_left(unended, fault.span[0])] <= fault.span[1]
+        if not (holds_unended and fault.sort in ("missing ;", "error")):
             firsts.setdefault((fault.sort, word[1]) if word and is_at_name else n, fault)
     return list(firsts.values())

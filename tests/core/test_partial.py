@@ -15,7 +15,6 @@ from docfidelity.core.model.encoding import decode
 from docfidelity.core.plugin.registry import resolve
 from docfidelity.domains import spreadsheet
 from docfidelity.domains.spreadsheet import following, stretches
-from docfidelity.domains.spreadsheet.cells import evidence
 from docfidelity.domains.subtitles import blocks
 from docfidelity.readers.tables import read_table
 
@@ -395,12 +394,12 @@ def test_a_table_that_takes_cells_and_guesses_from_its_original_gives_what_a_ful
 
     quick = told()
     monkeypatch.setattr(spreadsheet, "read_table", lambda source, like: read_table(source))
-    monkeypatch.setattr(following, "shows", lambda cells, mark: evidence(cells) == mark)
+    monkeypatch.setattr(following, "may_show", lambda cells, mark: True)
     assert quick == told()
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_rows_that_stand_for_their_text_give_what_their_cells_give(seed, monkeypatch):
+def test_overwritten_rows_without_their_neighbours_give_what_a_whole_table_gives(seed, monkeypatch):
     rng = random.Random(f"text/{seed}")
     head = rng.choice(["id,name,price\n", "code,name,price\n"])
     rows = [f'{n + 7},"{words(rng)}, dry",{rng.randrange(50)}.5\n' for n in range(60)]
@@ -408,10 +407,13 @@ def test_rows_that_stand_for_their_text_give_what_their_cells_give(seed, monkeyp
     mixed = list(rows)
     for row in rng.sample([*others, '99,"new",1\n'], rng.randint(0, 2)):
         mixed.insert(rng.choice([rng.randrange(60), int(row.partition(",")[0]) - 7]), row)
+    for n in rng.sample(range(60), rng.randint(0, 9)):
+        mixed[n] = mixed[n].replace(*rng.choice([(".5", "1.5"), (".5", ".50"), ("dry", "wet"), (',"', '0,"')]))
     pair = head + "".join(rows), edited(rng, head, mixed, "", "", CSV_SPLINTERS)
-    by_cells = outcome(*pair, "spreadsheet", "a.csv")
     monkeypatch.setattr(stretches, "_MANY", 1)
-    assert outcome(*pair, "spreadsheet", "a.csv") == by_cells
+    quick = outcome(*pair, "spreadsheet", "a.csv")
+    monkeypatch.setattr(spreadsheet, "build_both", lambda old, new: None)
+    assert quick == outcome(*pair, "spreadsheet", "a.csv")
 
 
 def test_an_edit_that_pads_its_cells_leaves_those_of_its_original_alone():

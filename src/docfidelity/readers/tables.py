@@ -20,7 +20,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
 from itertools import accumulate, compress, count, islice, pairwise, repeat
 from operator import add, not_
-from typing import Any, NamedTuple, overload
+from typing import Any, NamedTuple, TypeVar, overload
 
 import attrs
 
@@ -38,6 +38,7 @@ _DECLARATION = re.compile(r'(?i)"?sep=([^\w\n\0"])"?[,;\t]*(?:\n|\Z)')
 _SAMPLE_ROWS, _SAMPLE_SIZE = 60, 64_000  # enough to get past the notes above a table
 _FIRST_LINE_BONUS = 0.4  # less than the half of all rows that a separator must fit
 _QUOTED = r'"[^"]*+(?>""[^"]*+)*+"'
+_Part = TypeVar("_Part")
 
 
 class Row(NamedTuple):
@@ -85,8 +86,11 @@ class Rows(Sequence[Row]):
 
     def picked(self, positions: Sequence[int]) -> Rows:
         """Return the rows at some positions."""
-        cells, starts, ends = self.cells, self.starts, self.ends
-        return Rows([cells[n] for n in positions], [starts[n] for n in positions], [ends[n] for n in positions])
+
+        def pick(parts: list[_Part]) -> list[_Part]:
+            return [parts[n] for n in positions]
+
+        return Rows(pick(self.cells), pick(self.starts), pick(self.ends), self.lines and pick(self.lines))
 
 
 @attrs.frozen(eq=False, slots=False)

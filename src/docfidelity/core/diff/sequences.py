@@ -149,7 +149,7 @@ def _align(a: Sequence[int], b: Sequence[int], i0: int, j0: int, runs: list[Run]
     head, tail = common_ends(a, b)
     runs.append((i0, j0, head))
     a, b, i0, j0 = a[head : len(a) - tail], b[head : len(b) - tail], i0 + head, j0 + head
-    if a and b:
+    if a and b and len(a) + len(b) > 2:  # two single items that are left differ
         if len(a) * len(b) <= _WINDOW**2:
             runs.extend((i0 + i, j0 + j, size) for i, j, size in _exact(a, b))
         elif long_run := _long_run(a, b):

@@ -159,7 +159,8 @@ def show(value: Value) -> str:
     if type(value) is str:
         return value
     if isinstance(value, Decimal):
-        return format(value, "f") if abs(value.adjusted()) < 40 else str(value)
+        text = str(value)
+        return format(value, "f") if "E" in text.upper() and abs(value.adjusted()) < 40 else text
     if isinstance(value, bool):
         return "true" if value else "false"
     if isinstance(value, int) and value.bit_length() > 4000:

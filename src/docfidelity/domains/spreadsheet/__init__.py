@@ -119,22 +119,22 @@ def _grade(difference: Difference) -> Severity | None:
         return Severity.MINOR
     if node.kind not in ("row", "column", "note"):
         return None
+    is_typed = not (isinstance(difference.before, str | None) and isinstance(difference.after, str | None))
+    if is_typed and (node.kind == "row" or (node.kind == "note" and _in_workbooks(difference))):
+        return Severity.CRITICAL
     before, after = squeeze(show(difference.before)), squeeze(show(difference.after))
-    if before == after and all(
-        value is None or isinstance(value, str) for value in (difference.before, difference.after)
-    ):
+    if before == after and not is_typed:
         return Severity.MINOR
     if node.kind == "column":
         others = difference.old.parent.children if difference.old.parent else ()
         if any(other.get("value") == after != "" for other in others):
             return Severity.CRITICAL
     elif node.kind == "row" or _in_workbooks(difference):
-        typed = any(not isinstance(value, str | None) for value in (difference.before, difference.after))
         coded = any(" " not in text and re.search(r"\d", text) for text in (before, after))
         flipped = {before.lower(), after.lower()} <= _TRUTH and before.lower()[0] != after.lower()[0]
         fault = None if _in_workbooks(difference) else _fault(difference)
         whole_column = isinstance(fault, tuple) and fault[0] == "column"
-        if typed or coded or flipped or whole_column or difference.field == node.key:
+        if coded or flipped or whole_column or difference.field == node.key:
             return Severity.CRITICAL
     return Severity.CRITICAL if _FIGURE.findall(before) != _FIGURE.findall(after) else Severity.MAJOR
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from decimal import Decimal
 from functools import cache
 
@@ -67,9 +67,9 @@ def is_numeric(text: str) -> bool:
     return bool(_numbers(POINT).fullmatch(text) or _numbers(COMMA).fullmatch(text))
 
 
-def evidence(cells: Iterable[str]) -> str | None:
+def evidence(cells: Set[str]) -> str | None:
     """Return how a column has to be read, or None where either decimal mark would do, as for 7 or 1,234."""
-    text = "\n".join(set(cells))
+    text = "\n".join(cells)
     if _LEADING_ZERO.search("\n" + text) or _DIALLING_CODES.fullmatch(text + "\n"):
         return TEXT
     if not (re.search(r"\.[0-9]", text) or re.search(",[0-9]", text)):
@@ -83,15 +83,15 @@ def evidence(cells: Iterable[str]) -> str | None:
     return POINT if lead > 0 else COMMA if lead < 0 else None
 
 
-def shows(cells: Sequence[str], mark: str) -> bool:
-    """Whether a column has to be read with that decimal mark."""
+def may_show(cells: Iterable[str], mark: str) -> bool:
+    """Whether any of some cells could be evidence of that decimal mark."""
     text = "\n".join(cells)
     # A number that only one mark can read has that mark, or else two of the other between its thousands.
-    may_show = re.search(",[0-9]", text) if mark == COMMA else POINT in text
-    return bool(may_show or re.search(_TWO_GROUPS[mark], text)) and evidence(cells) == mark
+    has_mark = re.search(",[0-9]", text) if mark == COMMA else POINT in text
+    return bool(has_mark or re.search(_TWO_GROUPS[mark], text))
 
 
-def readings(columns: Sequence[Sequence[str]], separator: str) -> list[str]:
+def readings(columns: Sequence[Set[str]], separator: str) -> list[str]:
     """Return each column's reading. An open question about a comma goes to the other columns, then the separator."""
     shown = list(map(evidence, columns))
     lead = shown.count(COMMA) - shown.count(POINT)

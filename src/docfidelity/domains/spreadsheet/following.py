@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterable
 from decimal import Decimal
-from functools import cache
+from functools import cache, partial
+from itertools import compress
+from operator import not_
 from typing import Any
 
 from docfidelity.core import UnreadableDocument, show, squeeze
-from docfidelity.domains.spreadsheet.cells import COMMA, POINT, TEXT, shows, values
+from docfidelity.domains.spreadsheet.cells import COMMA, POINT, TEXT, evidence, may_show, values
 from docfidelity.domains.spreadsheet.grid import SAMPLE, Body, Grid, Plan, guess
 from docfidelity.readers.tables import Row, column_names, read_table
 
@@ -29,7 +31,8 @@ def follow(old: Plan, new: Plan) -> Plan:
     )
     names = [old.names[partners[j]] if j in partners else next(fresh) for j in range(len(own.names))]
     if old.readings and not body.grid.typed:
-        how = [_reading(old, partners[j], own, j) if j in partners else own.readings[j] for j in range(len(names))]
+        reading = partial(_reading, old, own, _novel_rows(old.body, body))
+        how = [reading(partners[j], j) if j in partners else own.readings[j] for j in range(len(names))]
     else:
         how = list(own.readings)
     key = old.key if old.key in names and not _renumbered(old, body, names.index(old.key)) else None
@@ -125,13 +128,26 @@ def _partners(old: Plan, new: Plan) -> dict[int, int]:
     return partners
 
 
-def _reading(old: Plan, i: int, new: Plan, j: int) -> str:
+def _novel_rows(old: Body, new: Body) -> list[list[str]]:
+    """Return the cells of at least those rows of an edit that its original lacks."""
+    before, after = old.grid.table, new.grid.table
+    if not (before and after and before.separator == after.separator and old.rows.lines and new.rows.lines):
+        return new.rows.cells
+    return list(compress(new.rows.cells, map(not_, map(old.line_ranks.get, new.rows.lines))))
+
+
+def _reading(old: Plan, new: Plan, novel: list[list[str]], i: int, j: int) -> str:
     """Keep the original's reading, unless the whole column was clearly written anew with the other decimal mark."""
-    kept, cells = old.readings[i], new.body.columns[j]
-    other = COMMA if kept == POINT else POINT
-    separators = {plan.body.grid.table.separator for plan in (old, new) if plan.body.grid.table}
-    if kept == TEXT or (len(separators) == 1 and not (shows(cells, other) and new.readings[j] == other)):
+    kept = old.readings[i]
+    if kept == TEXT:
         return kept
+    other = COMMA if kept == POINT else POINT
+    if len({plan.body.grid.table.separator for plan in (old, new) if plan.body.grid.table}) == 1:
+        # Each cell of the column is among these, which are quicker to come by.
+        shared, own = old.body.distinct(j) if j < old.body.breadth else (), (row[j] for row in novel if j < len(row))
+        if not (may_show([*shared, *own], other) and evidence(new.body.distinct(j)) == new.readings[j] == other):
+            return kept
+    cells = new.body.columns[j]
     known = set(values(old.body.columns[i], kept))
     return max((kept, other), key=lambda reading: len(known.intersection(values(cells, reading))))
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from itertools import chain, count, pairwise, repeat, zip_longest
+from operator import itemgetter
 from statistics import median_high
 from types import MethodType
 from typing import Any
@@ -49,9 +50,9 @@ class Grid:
 
     @cached_property
     def filled(self) -> Rows:
-        if self.table and all(map(any, self.rows.cells)):
+        if self.table and all(map(itemgetter(0), self.rows.cells)):
             return self.rows
-        return Rows.of(row for row in self.rows if row.cells[0] != "" or row.cells.count("") < len(row.cells))
+        return self.rows.picked([n for n, cells in enumerate(self.rows.cells) if cells.count("") < len(cells)])
 
     def span(self, row: Row) -> Range | None:
         return row.span if self.table else None
@@ -65,6 +66,7 @@ class Body:
     start: int
     """The position of the first row of data among the filled rows."""
     headed: bool
+    _distinct: dict[int, set[Any]] = attrs.field(factory=dict, init=False)
 
     @cached_property
     def header(self) -> Row | None:
@@ -91,6 +93,12 @@ class Body:
     def columns(self) -> list[Sequence[Any]]:
         columns = _transposed(self.rows.cells)
         return columns + [("",) * len(self.rows)] * (self.breadth - len(columns))
+
+    def distinct(self, column: int) -> set[Any]:
+        """Return the different cells of a column."""
+        if column not in self._distinct:
+            self._distinct[column] = set(self.columns[column])
+        return self._distinct[column]
 
     @cached_property
     def lines(self) -> list[str]:
@@ -126,13 +134,14 @@ class Plan:
     @cached_property
     def readings(self) -> Sequence[str]:
         """How each column's text is read. Empty where the cells have types."""
-        grid, columns = self.body.grid, self.body.columns
-        how = [] if grid.typed else readings(columns, grid.table.separator if grid.table else ",")
+        grid = self.body.grid
+        columns = [] if grid.typed else list(map(self.body.distinct, range(self.body.breadth)))
+        how = readings(columns, grid.table.separator if grid.table else ",")
         return [TEXT if _names_things(self.names[n], columns[n]) else reading for n, reading in enumerate(how)]
 
     @cached_property
     def key(self) -> str | None:
-        return _key(self.names, self.body.columns)
+        return _key(self.names, self.body)
 
     def overruled(self, names: Sequence[str], how: Sequence[str], key: str | None) -> Plan:
         """Return a plan for the same body with these names, readings and key."""
@@ -158,13 +167,11 @@ def _transposed(rows: Sequence[Sequence[Any]]) -> list[Sequence[Any]]:
     return [cells[n::width] for n in range(width)]
 
 
-def _names_things(title: str, cells: Sequence[str]) -> bool:
+def _names_things(title: str, cells: set[str]) -> bool:
     """Whether a column's digits are versions or identifiers, which no other spelling finds."""
     if _VERSION.search(title) or _ID.search(title):
         return True
-    if not all(cell.strip(" ").isdigit() for cell in cells[:SAMPLE] if cell):
-        return False
-    if not all(cell.strip(" ").isdigit() for cell in set(cells) if cell):
+    if not all(cell.strip(" ").isdigit() for cell in cells if cell):
         return False
     coded = _ID_LIKE.search(title) and title.lower() not in ("number", "num", "index")  # these may be quantities
     return bool(coded or _ACCOUNT.search(title)) or max(map(len, cells), default=0) >= _LONG
@@ -207,11 +214,12 @@ def _is_header(cells: Sequence[Any], below: Sequence[Sequence[Any]]) -> bool:
     return False
 
 
-def _key(names: Sequence[str], columns: Sequence[Sequence[Any]]) -> str | None:
+def _key(names: Sequence[str], body: Body) -> str | None:
+    columns = body.columns
     named = [n for pattern in (_ID, _ID_LIKE) for n, name in enumerate(names) if pattern.search(name)]
     coded = [0] if columns and all(_CODE.fullmatch(show(cell)) for cell in columns[0][:SAMPLE]) else []
     for n in (*named, *coded):
-        distinct = set(columns[n])
+        distinct = body.distinct(n)
         if len(distinct) == len(columns[n]) and "" not in distinct:
             return names[n]
     return None

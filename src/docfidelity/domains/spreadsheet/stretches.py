@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import count, groupby, pairwise, repeat
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count, groupby, islice, pairwise, repeat
 from operator import sub
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from docfidelity.core import Node, number
 from docfidelity.domains.spreadsheet.cells import values
 from docfidelity.domains.spreadsheet.grid import Plan, has_gaps, head_nodes, row_nodes
 
-_MANY = 100  # stretches, from which on the rows beside them take longer to read than all keys do
+_MANY = 100  # runs, from which on the rows beside their gaps take longer to read than all keys do
 _RESPELLABLE = re.compile(r"\n(?:[-+.0]|[0-9]++[.eE])")
 
 
@@ -24,6 +24,8 @@ class _Run(NamedTuple):
     length: int
     gap: int
     """How many rows without a twin stand before it."""
+    overwritten: bool = False
+    """Whether those rows are sure to be paired where they stand. They then count as no gap."""
 
 
 def build_both(old: Plan, new: Plan) -> tuple[list[Node], list[Node]] | None:
@@ -37,65 +39,16 @@ def build_both(old: Plan, new: Plan) -> tuple[list[Node], list[Node]] | None:
     if (old.names, old.readings, old.key) != (new.names, new.readings, new.key) or has_gaps(old) or has_gaps(new):
         return None
     runs = _runs(old, new) if _keys_stand_apart(old) else []
-    stretches = list(_stretches(runs))
+    stretches = list(_stretches(_with_overwritten(runs, old, new) if len(runs) >= _MANY else runs))
     if not stretches:
         return None
-    before = _Side(old, [(run.old, run.length) for run in runs])
-    after = _Side(new, [(run.new, run.length) for run in runs])
-    by_text = len(stretches) >= _MANY and _twins_are_unique(old, before, after)
-    stand_ins = [[Node("row", {"@stretch": n})] * length for n, (_, _, length) in enumerate(stretches)]
-    return (
-        before.nodes([stretch[0] for stretch in stretches], stand_ins, by_text=by_text),
-        after.nodes([stretch[1] for stretch in stretches], stand_ins, by_text=by_text),
-    )
-
-
-class _Side:
-    """The rows of one table, given the start and the length of each run there."""
-
-    def __init__(self, plan: Plan, runs: Sequence[tuple[int, int]]) -> None:
-        self._plan = plan
-        self.changed = self._read(_outside(runs, len(plan.body.rows)))
-        """The rows that have no twin, by their positions."""
-
-    def _read(self, positions: Sequence[int]) -> dict[int, Node]:
-        return dict(zip(positions, row_nodes(self._plan, self._plan.body.rows.picked(positions)), strict=True))
-
-    def nodes(self, starts: Sequence[int], stand_ins: Sequence[list[Node]], *, by_text: bool) -> list[Node]:
-        """Return the table's children. With `by_text`, a row that has a twin holds its text and not its cells."""
-        body = self._plan.body
-        stretches = list(zip(starts, map(len, stand_ins), strict=True))
-        twins = [n for n in _outside(stretches, len(body.rows)) if n not in self.changed]
-        if by_text:
-            lines, rows = body.lines, body.rows
-            beside = {n: Node("row", {"@text": lines[n]}, (), (rows.starts[n], rows.ends[n])) for n in twins}
-        else:
-            beside = self._read(twins)
-        placed = {n: [node] for n, node in (self.changed | beside).items()} | dict(zip(starts, stand_ins, strict=True))
-        nodes = head_nodes(self._plan)
-        for n in sorted(placed):
-            nodes += placed[n]
-        return nodes
-
-
-def _outside(runs: Sequence[tuple[int, int]], total: int) -> list[int]:
-    """Return the positions that lie in none of some runs, each a start and a length."""
-    positions: list[int] = []
-    done = 0
-    for start, length in (*runs, (total, 0)):
-        positions += range(done, start)
-        done = start + length
-    return positions
-
-
-def _twins_are_unique(old: Plan, before: _Side, after: _Side) -> bool:
-    """Whether the keys show that a row with a twin means the same as that and no other, however it is spelt."""
-    if not old.key:
-        return False
-    column = old.names.index(old.key)
-    keys = values(old.body.columns[column], old.readings[column])
-    gained = {row.get(old.key) for row in after.changed.values()} - {keys[n] for n in before.changed}
-    return len(known := set(keys)) == len(keys) and known.isdisjoint(gained)
+    # The first of each is unique, so that it anchors the alignment.
+    stand_ins = [
+        [Node("row", {"@first": n}), *[Node("row", {"@stretch": n})] * (length - 1)]
+        for n, (_, _, length) in enumerate(stretches)
+    ]
+    before, after = (_side(plan, [one[n] for one in stretches], stand_ins) for n, plan in enumerate((old, new)))
+    return before, after
 
 
 def _keys_stand_apart(plan: Plan) -> bool:
@@ -123,17 +76,53 @@ def _runs(old: Plan, new: Plan) -> list[_Run]:
     return [*runs, _Run(len(before), len(after), 0, max(len(before) - i, len(after) - j))] if runs else []
 
 
-def _stretches(runs: Sequence[_Run]) -> Iterator[tuple[int, int, int]]:
+def _with_overwritten(runs: Sequence[_Run], old: Plan, new: Plan) -> Sequence[_Run]:
+    """Mark the runs before which both sides have the same keys, if each key is that of one row on either side."""
+    if not old.key:
+        return runs
+    column = old.names.index(old.key)
+    old_keys, rows = old.body.columns[column], new.body.rows.cells
+    if min(new.body.widths) <= column:
+        return runs
+    gaps = [
+        (range(a.old + a.length, b.old), range(a.new + a.length, b.new)) for a, b in pairwise([_Run(0, 0, 0, 0), *runs])
+    ]
+    keys = [([old_keys[i] for i in olds], [rows[j][column] for j in news]) for olds, news in gaps]
+    lost, written = ([key for sides in keys for key in sides[n]] for n in (0, 1))
+    every = [*old_keys, *set(written).difference(lost)]
+    if len(set(written)) < len(written) or len(set(values(every, old.readings[column]))) < len(every):
+        return runs
+    return [
+        _Run(run.old, run.new, run.length, 0, overwritten=True) if before == after != [] else run
+        for run, (before, after) in zip(runs, keys, strict=True)
+    ]
+
+
+def _stretches(runs: Iterable[_Run]) -> Iterator[tuple[int, int, int]]:
     """Yield the start on each side, and the length, of the middle of each long run.
 
     A run keeps more real rows than its two gaps hold, so the changed rows can never outweigh it and make it the one
-    that moved. The rows next to a change are thereby real too, and give it its place.
+    that moved. The rows next to a change are thereby real too, and give it its place. Overwritten rows need neither.
     """
     kept: list[_Run] = []
     for run in runs:
-        gap = run.gap
-        while kept and kept[-1].length <= kept[-1].gap + gap + 2:
-            gap += kept.pop().gap
-        kept.append(run if gap == run.gap else run._replace(gap=gap))
+        while kept and kept[-1].length <= kept[-1].gap + run.gap + 2:
+            short = kept.pop()
+            run = _Run(run.old, run.new, run.length, short.gap + run.gap, short.overwritten and run.overwritten)
+        kept.append(run)
     for run, following in pairwise(kept):
-        yield run.old + run.gap + 1, run.new + run.gap + 1, run.length - run.gap - 1 - max(following.gap, 1)
+        first = 0 if run.overwritten else run.gap + 1
+        last = 0 if following.overwritten else max(following.gap, 1)
+        yield run.old + first, run.new + first, run.length - first - last
+
+
+def _side(plan: Plan, starts: Sequence[int], stand_ins: Sequence[list[Node]]) -> list[Node]:
+    rows = plan.body.rows
+    ends = [0, *(start + len(one) for start, one in zip(starts, stand_ins, strict=True))]
+    pieces = list(map(range, ends, [*starts, len(rows)]))
+    real = iter(row_nodes(plan, rows.picked([n for piece in pieces for n in piece])))
+    nodes = head_nodes(plan)
+    for piece, stretch in zip(pieces, [*stand_ins, []], strict=True):
+        nodes += islice(real, len(piece))
+        nodes += stretch
+    return nodes

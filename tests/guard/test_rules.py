@@ -319,6 +319,33 @@ def test_one_rule_for_each_record_tries_each_on_few_differences(monkeypatch):
     assert not guard.check(edited.replace("1299", "5")).ok
 
 
+@pytest.mark.parametrize(
+    "path", ["sheet/B{row}", "sheet/B{row}:C{row}", "sheet/row[id>={n}][id<={n}.5]/n", 'sheet/row[name~="*m{n}x"]/n']
+)
+def test_addresses_ranges_and_patterns_are_each_tried_on_few_records(path, monkeypatch):
+    from docfidelity.core.paths.selector import Step
+
+    def book(more):
+        sheet = (workbook := openpyxl.Workbook()).active
+        for row in (("id", "n", "name"), *((n, n + more, f"item{n}x") for n in range(count))):
+            sheet.append(row)
+        workbook.save(out := io.BytesIO())
+        return {"a.xlsx": out.getvalue()}
+
+    count, calls, takes = 100, [], Step.takes_node
+    monkeypatch.setattr(Step, "takes_node", lambda step, place: calls.append(1) or takes(step, place))
+    guard = Guard(book(0), allow=[path.format(n=n, row=n + 2) for n in range(count) if n != 40])
+    assert [change.path for change in guard.check(book(1000)).collateral] == ["sheet[name=Sheet]/row[id=40]/n"]
+    assert len(calls) < 40 * count
+
+
+def test_many_replacements_find_what_one_does():
+    original, edited = ("".join(f"({word}{n} x) {word}{n}0y\n" for n in range(20)) for word in ("a", "b"))
+    guard = Guard(original, name="a.txt", require=[Replace(f"(a{n} x", f"(b{n} x") for n in range(20)])
+    assert guard.check(edited.replace(") b", ") a")).ok
+    assert not guard.check(edited).ok and not guard.check(edited.replace(") b", ") a").replace("b17", "a17")).ok
+
+
 OPEN = "2031-01-01 open Assets:Bank\n2031-01-01 open Income:Fees\n"
 FEE = '2031-01-02 * "Fee"\n  Assets:Bank  5 USD\n  Income:Fees\n'
 WEB, DB = "kind: Web\nspec:\n  size: 1\n", "kind: Db\nspec:\n  size: 2\n"

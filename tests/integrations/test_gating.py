@@ -1,5 +1,6 @@
 """`guard --git` and the pre-commit hook on the states that a repository can be in."""
 
+import csv
 import json
 import os
 from pathlib import Path
@@ -147,3 +148,30 @@ def test_the_policy_is_read_once(commit, git, cli, monkeypatch):
     monkeypatch.setattr(policy_files._Reader, "load", lambda *given: loads.append(1) or load(*given))
     assert cli("pre-commit").status == cli("guard", "--staged", "--policy", ".docfidelity.yaml").status == 0
     assert len(loads) == 2
+
+
+def test_regroup_spans_the_changed_files_of_a_format(commit, guard):
+    head, *rows = PRICES.splitlines(keepends=True)
+    regroup = "--require", "{regroup: true}"
+    os.remove("prices.csv")
+    write({"parts/a.csv": head + "".join(rows[:2]), "parts/b.csv": head + "".join(rows[2:])})
+    assert all(ok for _, ok in guard(*regroup).values())
+    commit({})
+    write({"parts/a.csv": head + rows[0], "parts/b.csv": head + "".join(rows[1:])})
+    assert guard(*regroup) == {"parts/a.csv": ("modified", True), "parts/b.csv": ("modified", True)}
+    write({"parts/b.csv": head + "".join(rows[1:]).replace("7.25", "7.52")})
+    assert guard(*regroup) == {"parts/a.csv": ("modified", True), "parts/b.csv": ("modified", False)}
+    assert guard(*regroup, "--allow", "row/price")["parts/b.csv"] == ("modified", True)
+    assert guard(*regroup, "--allow", "**", "--protect", "row[id=3]")["parts/b.csv"] == ("modified", False)
+    write({"parts/b.csv": head + "".join(rows[2:]) + "\n"})
+    assert guard(*regroup)["parts/a.csv"] == ("modified", False)
+
+
+def test_convert_pairs_a_deleted_file_with_the_added_one_of_its_stem(commit, guard):
+    os.remove("prices.csv")
+    write({"prices.tsv": PRICES.replace(",", "\t")})
+    assert all(ok for _, ok in guard("--require", "{convert: tsv}").values())
+    os.remove("prices.tsv")
+    for price, passes in ((61, True), (16, False)):
+        write({"prices.json": json.dumps(list(csv.DictReader(PRICES.replace("61", str(price)).splitlines())))})
+        assert all(ok for _, ok in guard("--require", "{convert: json}").values()) is passes

@@ -64,10 +64,10 @@ def _guard(diff: Diff, gates: Sequence[Gate], paths: Sequence[str]) -> list[Entr
     touched = {name for file in every for name in (file.old_name, file.name)}
     required = {name for gate in gates for name in gate.required_files(tree)} - touched
     entries: dict[str, Entry] = {}
-    for file in (*files, *(Changed(name, name, data, data) for name, data in tree.read(sorted(required)).items())):
-        judged = [entry for gate in gates if (entry := gate.judge(file))]
-        if judged:
-            entries[file.name] = next((entry for entry in judged if not entry.passes), judged[0])
+    unchanged = [Changed(name, name, data, data) for name, data in tree.read(sorted(required)).items()]
+    for entry in (entry for gate in gates for entry in gate.judge_all([*files, *unchanged])):
+        if entry.name not in entries or (entries[entry.name].passes and not entry.passes):
+            entries[entry.name] = entry
     gates[0].check_rules(tree, files)  # an earlier version may have the very typo that this one mends
     if entries:
         chosen = {file.name for file in files}

@@ -161,9 +161,9 @@ class _Workspace:
             Changed(path, path, before.get(name), edited.get(name), pointer=name.endswith(LINK))
             for path, name in names.items()
         )
-        entries = [gate.judge(file) for file in with_renames(file for file in files if file.old != file.new)]
+        entries = gate.judge_all(with_renames(file for file in files if file.old != file.new))
         gate.check_rules(Tree(lambda: project_files(top), functools.partial(read_members, top)))
-        failed = (entry for entry in entries if entry and not entry.passes)
+        failed = (entry for entry in entries if not entry.passes)
         return [attrs.evolve(entry, name=names[entry.name], old_name=names[entry.old_name]) for entry in failed]
 
     def _within_policy(self, target: Path, edited: _Files) -> tuple[_Files, list[object]]:

@@ -22,6 +22,7 @@ from docfidelity.core.results import ChangeKind, Comparison, Problem
 from docfidelity.guard import Allow, Guard, Verdict
 from docfidelity.guard.policy.files import Policy
 from docfidelity.integrations.changes import Changed, Tree, whole_file
+from docfidelity.integrations.spanning import groups_of, joined, shared_out
 from docfidelity.report.entries import Entry
 
 POLICY_NAME = ".docfidelity.yaml"
@@ -44,6 +45,25 @@ class Gate:
 
     def accepts_layout(self, name: str) -> bool:
         return self._policy_of(name).keywords.get("layout") == "accept"
+
+    def judge_all(self, files: Sequence[Changed]) -> list[Entry]:
+        """Return the entries of the files that the policy governs. Where a rule spans files, they are one document."""
+        entries: dict[Changed, Entry | None] = {}
+        for group in groups_of(files, lambda name: self._policy_of(name).keywords.get("require", ())):
+            entries |= self._judge_together(group)
+        judged = (entries[file] if file in entries else self.judge(file) for file in files)
+        return [entry for entry in judged if entry]
+
+    def _judge_together(self, files: Sequence[Changed]) -> dict[Changed, Entry | None]:
+        olds = {file.old_name: file for file in files if file.old is not None}
+        fitted = {name: self._fitted(file, self._policy_of(name)) for name, file in olds.items()}
+        if not all(guard and guard._referee.rules.recasting for guard, _ in fitted.values()):
+            return {}
+        keywords = joined({name: own for name, (_, own) in fitted.items()})
+        guard = Guard({name: file.old for name, file in olds.items()}, limits=self._limits, **keywords)
+        verdict = guard.check({file.name: file.new for file in files if file.new is not None})
+        shares = shared_out(verdict, files)
+        return {file: file.entry(own.comparison, own, keywords.get("encoding")) for file, own in shares}
 
     def judge(self, file: Changed) -> Entry | None:
         """Return a file's entry, or None if the policy leaves it alone."""

@@ -42,6 +42,12 @@ class Addressed(Protocol):
 
     def is_address(self, name: str) -> bool: ...
 
+    def rows(self, address: str) -> tuple[int, int]:
+        """Return the first and the last row that an address spans."""
+
+    def row_of(self, child: Place) -> int | None:
+        """Return the row of a child. No address holds anything in one that has none."""
+
     def at(self, address: str, child: Place) -> Iterator[tuple[Place, str]]:
         """Yield the fields that have the address, at or below the child."""
 
@@ -165,7 +171,7 @@ class Selector:
     def check(self, root: Node, *, insertion: bool = False) -> None:
         """Raise `PolicyError` unless this selects something in the original, or an insertion under something."""
         existing = self.existing(insertion=insertion)
-        if any(existing.find(root)) or self._names_empty_cells(root):
+        if self._names_empty_cells(root) or any(existing.find(root)):
             return
         good = next(n for n in range(existing._end - 1, -1, -1) if any(self.first(n).find(root)))
         raise PolicyError(f"selector {self.text!r} matches nothing in the original{self._hint(root, good)}")

@@ -25,6 +25,14 @@ class SheetOrigin(Origin):
     def is_address(self, name: str) -> bool:
         return bool(area_of(name))
 
+    def rows(self, address: str) -> tuple[int, int]:
+        box = box_of(area_of(address))
+        return box.top, box.bottom
+
+    def row_of(self, child: Place) -> int | None:
+        line = child.node.find_note(Line)
+        return line.number if line else None
+
     def at(self, address: str, child: Place) -> Iterator[tuple[Place, str]]:
         box, line = box_of(area_of(address)), child.node
         if not self._may_hold(box, child):

@@ -16,6 +16,7 @@ from docfidelity.core.model.tree import Node
 from docfidelity.core.paths.place import Place
 from docfidelity.core.paths.selector import Selector, Target
 from docfidelity.core.results import ChangeKind
+from docfidelity.guard.policy.checks.finder import Finder, finders
 from docfidelity.guard.policy.checks.survey import Survey
 from docfidelity.guard.policy.rules import Allow, Requirement, Shortfall
 from docfidelity.guard.policy.values.notation import Patch, whole_span
@@ -95,6 +96,8 @@ class Edit:
     """The paths of the deleted records, with the rules that remove each."""
     corrections: list[tuple[Source, Patch]] = attrs.Factory(list)
     """Where the edit has a wrong value, the right one. In a binary file, also what the original would need."""
+
+    finder: Callable[[Source], Finder] = attrs.field(factory=finders, init=False)
 
     @cached_property
     def inserted(self) -> dict[Node | None, list[str]]:

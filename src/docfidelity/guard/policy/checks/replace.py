@@ -22,13 +22,12 @@ from docfidelity.core.paths.place import Place
 from docfidelity.core.paths.selector import Selector, Target
 from docfidelity.core.results import ChangeKind
 from docfidelity.guard.policy.checks.base import Baseline, Check, Edit, Writing
+from docfidelity.guard.policy.checks.finder import Finder
 from docfidelity.guard.policy.checks.survey import Survey
 from docfidelity.guard.policy.rules import Replace, Shortfall
 from docfidelity.guard.policy.values.notation import Patch, field_span, is_packed, source_of, whole_span, written
 
 _WRAP = r"[ \t]*\n[ \t>]*"  # a line break in prose, with the marks of a quotation
-# How iCalendar, quoted-printable mail, PO and GEDCOM go on in the next line, and iCalendar's escape of a mark.
-_FOLD = re.compile(r'\n[ \t](?=\S| \S)|=\n|"\n"|\n[0-9] CONC |\\(?=[,;])')
 _QUOTE = 120
 
 
@@ -73,13 +72,12 @@ class ReplaceCheck(Check[Replace]):
         return True
 
     def bind(self, picks: Sequence[Target], survey: Survey) -> None:
-        self.goes_by_path = any(one.binary or self._hides(one.text) for one in self.original.sources.values())
+        sources, old = self.original.sources.values(), self.rule.old
+        self.goes_by_path = any(one.binary or survey.finder(one).hides(old, self._old) for one in sources)
         chosen: dict[tuple[str, int], re.Match[str]] = {}
         for pick in picks:
-            for source, (start, end) in _stretches(pick, self.original):
-                # One more character shows whether the last word goes on.
-                matches = () if is_packed(source) else self._old.finditer(source.text, start, end + 1)
-                chosen.update(((source.name, match.start()), match) for match in matches if match.end() <= end)
+            for source, span in _stretches(pick, self.original):
+                chosen.update(((source.name, match.start()), match) for match in self._matches(source, span, survey))
             if self.goes_by_path:
                 self._bind_fields(pick, survey)
         for (name, _), match in sorted(chosen.items()):
@@ -90,28 +88,26 @@ class ReplaceCheck(Check[Replace]):
             where = "the original" if self.rule.path == "**" else self.rule.path
             raise PolicyError(f"{self.rule.old!r} occurs nowhere in {where}{self._hint(chosen)}")
 
-    def _hides(self, text: str) -> bool:
-        """Whether a fold or an escape of the format hides an occurrence from a search of the text."""
-        plain = _FOLD.sub("", text)
-        return len(plain) < len(text) and len(self._old.findall(plain)) > len(self._old.findall(text))
+    def _matches(self, source: Source, span: Range, survey: Survey) -> list[re.Match[str]]:
+        if is_packed(source):
+            return []
+        if span == (0, len(source.text)):
+            return survey.finder(source).find(self.rule.old, self._old)
+        # One more character shows whether the last word goes on.
+        return [match for match in self._old.finditer(source.text, span[0], span[1] + 1) if match.end() <= span[1]]
 
     def _bind_fields(self, pick: Target, survey: Survey) -> None:
-        stack = [pick.place]
-        while stack:
-            place = stack.pop()
-            stack.extend(() if pick.field else place.children())
-            source = source_of(place, self.original.main)
-            for field in [pick.field] if pick.field else place.node.fields:
-                if is_packed(source):
-                    counts = _is_wording(place.node, field)
-                else:
-                    counts = self._hides(written(place.node, field, source) or "")
-                text = show(place.node.fields[field]) if counts else ""
-                if self._old.search(text) and not survey.is_protected(Target(place, field)):
-                    path = place.field_path(field)
-                    own = self._fields[path] = survey.replaced.setdefault(path, _Field(place, field))
-                    own.patches += ((match.span(), self._replacement(match)) for match in self._old.finditer(text))
-                    own.rules.append(self.rule)
+        for place, field in survey.fields_with(pick, self.rule.old, self._old):
+            source, text = source_of(place, self.original.main), show(place.node.fields[field])
+            if is_packed(source):
+                counts = _is_wording(place.node, field)
+            else:
+                counts = Finder(written(place.node, field, source) or "").hides(self.rule.old, self._old)
+            if counts and not survey.is_protected(Target(place, field)):
+                path = place.field_path(field)
+                own = self._fields[path] = survey.replaced.setdefault(path, _Field(place, field))
+                own.patches += ((match.span(), self._replacement(match)) for match in self._old.finditer(text))
+                own.rules.append(self.rule)
 
     def _hint(self, chosen: object) -> str:
         if chosen:
@@ -226,9 +222,9 @@ class ReplaceCheck(Check[Replace]):
     def _still_old(self, source: Source, spans: list[Range], edit: Edit) -> set[int]:
         """Find the lines where the old text remains although the meaning is right, as with the case of a keyword."""
         edited = edit.document.main or edit.document.sources.get(source.name)
-        if edited is None or edit.baseline.flat or self.rule.old.split()[0] not in edited.text:
+        if edited is None or edit.baseline.flat or not (left := edit.finder(edited).find(self.rule.old, self._old)):
             return set()
-        surplus = len(self._old.findall(edited.text)) - len(self._old.findall(source.text))
+        surplus = len(left) - len(edit.finder(source).find(self.rule.old, self._old))
         parts = (part for one in edit.differences for part in one.flatten() if part.kind is not ChangeKind.MOVED)
         if surplus <= 0 or surplus <= sum(len(self._old.findall(part.new.text or "")) for part in parts):
             return set()

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Iterator
+from itertools import accumulate
 from typing import Any
 
 from docfidelity.core.load.document import Document
 from docfidelity.core.model.source import Range
 from docfidelity.core.model.tree import COMMENT, File
+from docfidelity.core.model.values import show
 from docfidelity.core.paths.place import Place
 from docfidelity.core.paths.selector import Target
+from docfidelity.guard.policy.checks.finder import Finder, finders
 from docfidelity.guard.policy.values.notation import field_span, source_of
 
 _Test = Callable[[Target], bool]
@@ -24,6 +28,8 @@ class Survey:
         """Whether some rule demands that a target be deleted."""
         self.replaced: dict[str, Any] = {}
         """What all the `Replace` rules together make of each field that they judge by its value."""
+        self.finder = finders()
+        self._fields: dict[Hashable, tuple[Finder, list[int], list[tuple[Place, str]]]] = {}
         self._document = document
         self._top = Place(document.root)
         self._children: dict[tuple[Place, str], list[tuple[Range, Place]]] = {}
@@ -43,6 +49,18 @@ class Survey:
         field = next((field for field, own in spans if own and own[0] <= span[0] < own[1]), None)
         return Target(place, field), span[0] >= end or child.node.kind in _RUNNING_TEXT
 
+    def fields_with(self, pick: Target, phrase: str, pattern: re.Pattern[str]) -> list[tuple[Place, str]]:
+        """Return the fields at or below a pick whose values show a phrase."""
+        key = pick.place.node, pick.field
+        if key not in self._fields:
+            fields = [(pick.place, pick.field)] if pick.field else list(_fields_below(pick.place))
+            texts = [show(place.node.fields[name]) + "\0" for place, name in fields]
+            self._fields[key] = Finder("".join(texts)), list(accumulate(map(len, texts))), fields
+        finder, ends, fields = self._fields[key]
+        return [
+            fields[n] for n in dict.fromkeys(bisect_right(ends, one.start()) for one in finder.find(phrase, pattern))
+        ]
+
     def _located(self, parent: Place, name: str) -> list[tuple[Range, Place]]:
         if (parent, name) not in self._children:
             whole = 0, len(self._document.sources[name].text)
@@ -50,3 +68,11 @@ class Survey:
             spans = ((whole if isinstance(place.node, File) else place.node.span, place) for place in own)
             self._children[parent, name] = sorted(((s, p) for s, p in spans if s), key=lambda entry: entry[0])
         return self._children[parent, name]
+
+
+def _fields_below(top: Place) -> Iterator[tuple[Place, str]]:
+    stack = [top]
+    while stack:
+        place = stack.pop()
+        stack += reversed(list(place.children()))
+        yield from ((place, name) for name in place.node.fields)

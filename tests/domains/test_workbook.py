@@ -2,6 +2,7 @@
 
 import datetime
 import io
+import re
 
 import openpyxl
 import pytest
@@ -402,3 +403,10 @@ def test_keys_that_are_counted_on_are_changed_keys():
         return out.getvalue()
 
     assert changes(orders(1), orders(2)) == [("critical", f"sheet[name=Sheet]/row[id={n}]/id") for n in (1, 2)]
+
+
+def test_an_empty_sheet_that_excel_would_refuse_is_a_change():
+    empty = column()
+    parts = unpack(empty)
+    parts[STOCK] = re.sub(rb"<sheetData ?/>|<sheetData></sheetData>", b"", parts[STOCK])
+    assert len(changes(empty, pack(parts))) == 1

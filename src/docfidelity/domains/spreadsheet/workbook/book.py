@@ -129,6 +129,8 @@ def _sheet(book: BookReading, entry: Element, original: Sheet | None) -> Node:
         "empty_columns": sheet.empty_columns(),
         "empty_rows": sheet.empty_rows(),
         "widths": widths(sheet),
+        # Excel refuses a sheet that lacks even an empty list of rows.
+        "without_rows": (part.root.tag.endswith("}worksheet") and part.root.find("{*}sheetData") is None) or None,
         **_SHEET.read(book, part, part.root),
     }
     children += office.other_parts(book, part)

@@ -51,8 +51,3 @@ def stripped(text: str, start: int, end: int) -> Range:
     """Return a span without the white space at its ends."""
     end = start + len(text[start:end].rstrip(BLANK))
     return end - len(text[start:end].lstrip(BLANK)), end
-
-
-def line_end(text: str, start: int) -> int:
-    end = text.find("\n", start)
-    return len(text) if end < 0 else end

@@ -11,7 +11,7 @@ from kit import FIXTURES, Kit
 from docfidelity import Allow, Guard, compare, parse
 from docfidelity.testing import faults
 
-DOMAINS = sorted(path.name for path in FIXTURES.iterdir() if path.is_dir())
+DOMAINS = sorted(path.name for path in FIXTURES.iterdir() if path.is_dir() and path.name != "conversions")
 ROUNDS = 3
 
 

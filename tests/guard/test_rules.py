@@ -652,3 +652,23 @@ def test_grouped_numbers_convert_and_a_decimal_comma_is_given_back():
     tells_apart(original, good, good.replace("1,2", "1,3"), name="a.csv", require=Convert("json"))
     guard = Guard("a;b\nx;8,9\ny;1,5\n", name="a.csv", require=Convert("tsv"))
     assert guard.check("a\tb\nx\t89\ny\t1,5\n").repair().text == "a\tb\nx\t8,9\ny\t1,5\n"
+
+
+def test_repair_finishes_a_sort_but_does_not_start_one():
+    guard = Guard(STOCK, name="a.csv", require=Sorted("row", by="price", descending=True))
+    assert guard.check(HEAD + OAR + ROPE + CLEAT).repair().text == HEAD + OAR + CLEAT + ROPE
+    assert not guard.check(STOCK).repair().ok and not guard.check(STOCK.replace("rope", "line")).repair().ok
+    noted = Guard("- c\n# of a\n- a\n- b\n", name="a.yaml", require=Sorted("item"))
+    assert not noted.check("- b\n# of a\n- a\n- c\n").repair().ok
+
+
+def test_repair_gives_back_a_miscopied_number_and_keeps_the_rewording():
+    guard = Guard("Ring us within 14 days.\n", name="a.md", allow=Allow("**", keep="numbers"))
+    assert guard.check("Ring us inside 41 days.\n").repair().text == "Ring us inside 14 days.\n"
+    assert guard.check("Ring us within 2 weeks.\n").repair().text == "Ring us within 14 days.\n"
+
+
+def test_repair_writes_a_time_in_the_notation_of_the_new_format():
+    good = "WEBVTT\n\n00:01.000 --> 00:02.000\nAhoy, <i>Ann</i>.\n\n00:03.000 --> 00:04.000\nWait 5 minutes.\n"
+    guard = Guard(CUES, name="a.srt", require=Convert("vtt"))
+    assert guard.check(good.replace("04.000", "04.400")).repair().text == good

@@ -93,6 +93,10 @@ class Rules:
         self._by_lines = LineIndex(self.checks)
         self._by_path = [check for check in self.checks if check.goes_by_path and check not in self._by_lines]
         self._reaches = SelectorIndex([check.reach or Selector(ROOT_PATH) for check in self._by_path])
+        self._by_field: dict[str, list[Check[Any]]] = {}
+        for check in (check for check in self.checks if isinstance(check, ReplaceCheck)):
+            for path in check.fields:
+                self._by_field.setdefault(path, []).append(check)
         self._sorts = [check for check in self.checks if isinstance(check, SortedCheck)]
 
         self.recasting: Recasting[Any] | None = None
@@ -159,7 +163,8 @@ class Rules:
         positions = self._reaches.near(part.target, below=part.field is None)
         writers = (one.owner for one in self.baseline.written_at(part) if isinstance(one.owner, ReplaceCheck))
         by_path = map(self._by_path.__getitem__, positions)
-        return list(dict.fromkeys([*by_path, *self._by_lines.near(part, self.baseline), *writers]))
+        by_field = self._by_field.get(part.target.path, ()) if self._by_field else ()
+        return list(dict.fromkeys([*by_path, *self._by_lines.near(part, self.baseline), *writers, *by_field]))
 
     def _is_protected(self, target: Target) -> bool:
         return any(self.protected[n].covers(target) for n in self._protection.near(target))
@@ -206,7 +211,7 @@ class Ruling:
             for part in dict.fromkeys(parts):
                 self._admitters.setdefault(part, []).append(check)
         self._unkept: set[Difference] = set()
-        unkept = {check: self._hold_to_keep(check, parts) for check, parts in admitted.items() if check.keep}
+        unkept = {check: self._hold_to_keep(check, parts, edit) for check, parts in admitted.items() if check.keep}
         for part, checks in self._admitters.items():
             if part.kind is ChangeKind.DELETED and part.field is None and not rules.protects(part):
                 edit.removed[part.place.path] = [check for check in checks if not check.is_wildcard]
@@ -248,7 +253,7 @@ class Ruling:
             if (show(part.before), show(part.after)) == (str(counts[label]), str(counts[label] + growth[label])):
                 self._admitters[part] = askers[label]
 
-    def _hold_to_keep(self, check: Check[Any], parts: Iterable[Difference]) -> list[Shortfall]:
+    def _hold_to_keep(self, check: Check[Any], parts: Iterable[Difference], edit: Edit) -> list[Shortfall]:
         """Withdraw a check's leave from the differences that do not keep what it names."""
         # To an `Allow`, keeping is a condition, and what another rule admits without it is none of its business.
         free = isinstance(check.rule, Allow)
@@ -258,6 +263,7 @@ class Ruling:
             for part in breach.differences:
                 self._admitters[part] = [other for other in self._admitters[part] if not (free or other is check)]
                 self._unkept.add(part)
+            edit.corrections.extend(keep.restored_numbers(breach) if "numbers" in check.keep else ())
             first = breach.differences[0]
             fault = (
                 "must keep what it holds"

@@ -29,7 +29,7 @@ Corrections = Sequence[tuple[Source, Patch]]
 Recheck = Callable[[Files], Verdict] | None
 """Judges another version of the edit. It is None for a version that is itself a correction, so that none loops."""
 
-_LINE, _WORD = re.compile(r".+"), re.compile(r"\w+|\S")
+_LINE, _WORD, _DIGIT = re.compile(r".+"), re.compile(r"\w+|\S"), re.compile("[0-9]")
 _MOST_SOUGHT = 50  # of the written values, each of which is sought in all the edit's text
 
 
@@ -135,7 +135,17 @@ def _restorations(faults: Iterable[Difference]) -> Iterator[tuple[Source, Patch]
                 isinstance(part.before, str) and not isinstance(part.after, str) and part.new.source.suffix != ".md"
             )
             value = with_text(part.new.text, show(part.after), show(part.before), quoted=is_text)
-            yield part.new.source, (part.new.span, text or value)
+            yield part.new.source, (part.new.span, text or _in_its_digits(part, part.new.text) or value)
+
+
+def _in_its_digits(part: Difference, text: str) -> str | None:
+    """Write a value that the format shows with other marks, as `00:06.090` is for `00:00:06,090`, digit for digit."""
+    right, wrong = show(part.before), show(part.after)
+    if wrong in text or _DIGIT.sub("0", right) != _DIGIT.sub("0", wrong):
+        return None
+    written, due = _DIGIT.findall(text), _DIGIT.findall(right)
+    digits = iter(due[-len(written) :])
+    return _DIGIT.sub(lambda _: next(digits), text) if _DIGIT.findall(wrong)[-len(written) :] == written else None
 
 
 def _corrected(edited: Document, corrections: Iterable[tuple[Source, Patch]]) -> Files:

@@ -130,7 +130,7 @@ class Check(Generic[R]):
     keep: frozenset[str] = frozenset()
 
     goes_by_path = True
-    """Whether the differences that concern the check are those in its `reach`, and not just those at its writings."""
+    """Whether the differences that concern the check are those in its `reach`, and not those at what it replaces."""
 
     def __init__(self, rule: R, original: Document) -> None:
         self.rule = rule

@@ -17,10 +17,11 @@ from docfidelity.core.model.tree import COMMENT, VALUE, Node
 from docfidelity.core.model.values import Tokens, show, squeeze
 from docfidelity.core.paths.place import Place
 from docfidelity.core.results import ChangeKind
-from docfidelity.guard.policy.values.notation import is_packed, written
+from docfidelity.guard.policy.values.notation import Patch, is_packed, written
 
 _SENTENCE = "sentence"
 _NUMBER = re.compile(r"(?:(?<![\w)%.-])[-−](?=\d))?(?:(?<![\w.])\.)?\d+(?:[.,]\d+|[\u00a0\u202f']\d{3}\b)*|[¼-¾⅐-⅞]")
+_NEXT_WORD = re.compile(r"\s*(\w+|\S)")
 _NUMBER_WORD = re.compile(
     r"""\b(?:two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|twice|half|dozen
     |(?:thir|four|fif|six|seven|eigh|nine)teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty
@@ -162,6 +163,28 @@ def breaches(differences: Sequence[Difference], keep: frozenset[str]) -> Iterato
                 yield from (_breach(one, keep) for one in uneven[start:end])
             start, regrouped = end, False
     yield from (_breach(unit, keep) for unit in uneven[start:])
+
+
+def restored_numbers(breach: Breach) -> Iterator[tuple[Source, Patch]]:
+    """Yield the original's number for each that is miscopied: it stands between the same sign and the same word."""
+    olds, news = (
+        [
+            (side.source, number)
+            for side in sides
+            if side.span
+            for number in _NUMBER.finditer(side.source.text, *side.span)
+        ]
+        for sides in ([one.old for one in breach.differences], [one.new for one in breach.differences])
+    )
+    pairs = zip(olds, news, strict=True) if len(olds) == len(news) else ()
+    for (_, old), (source, new) in pairs:
+        if old[0] != new[0] and _frame(old) == _frame(new):
+            yield source, (new.span(), old[0])
+
+
+def _frame(number: re.Match[str]) -> tuple[str, str]:
+    following = _NEXT_WORD.match(number.string, number.end())
+    return number.string[max(number.start() - 1, 0) : number.start()].strip(), following[1] if following else ""
 
 
 def holder(difference: Difference) -> Place:

@@ -5,12 +5,13 @@ from __future__ import annotations
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from functools import cache
+from functools import cache, cmp_to_key
 from itertools import pairwise
 from typing import TypeVar
 
 from docfidelity.core.diff.difference import Difference
 from docfidelity.core.diff.intern import Interner, lane_of
+from docfidelity.core.diff.sequences import rises
 from docfidelity.core.errors import PolicyError, suggestion
 from docfidelity.core.load.document import Document
 from docfidelity.core.model.figures import magnitude, order
@@ -30,6 +31,7 @@ _REPEAT = "repeat"
 _SAMPLE = 200  # of the records, to suggest a field's name from
 
 
+_Comparer = Callable[[list[Value], list[Value]], int]
 _R = TypeVar("_R", bound=Sorted | Unique)
 
 
@@ -115,16 +117,24 @@ class SortedCheck(_OfRecords[Sorted]):
         for place in edit.baseline.records(self.selector, edit.document):
             if place.node.kind != COMMENT:
                 groups.setdefault((place.parent, source_of(place, edit.document.main)), []).append(place)
-        shortfalls = []
+        shortfalls, has_moved = [], cache(lambda: self._has_moved(edit))
         for records in groups.values():
             source = source_of(records[0], edit.document.main)
             records.sort(key=lambda place: place.node.span or (0, 0))
             named = len({place.node.name for place in records}) > 1
             keys = [self._key(place, named=named) for place in records]
             # Alphabetical order may heed case and accents or not, and records without the field go to either end.
-            faults = min((self._faults(keys, fold, absent) for fold in (False, True) for absent in (-1, 1)), key=len)
-            if faults and (timed := _timed(keys)) != keys:
-                faults = min(faults, *(self._faults(timed, False, absent) for absent in (-1, 1)), key=len)
+            ways = [(keys, self._comparer(fold, absent)) for fold in (False, True) for absent in (-1, 1)]
+            if all(_faults(*way) for way in ways) and (timed := _timed(keys)) != keys:
+                ways += [(timed, self._comparer(False, absent)) for absent in (-1, 1)]
+            faults, keys, compare = min(((_faults(*way), *way) for way in ways), key=lambda way: len(way[0]))
+            # Nobody can say which record a comment between two belongs to.
+            has_comments = any(place.parent.node.of_kind(COMMENT) for place in records[:1] if place.parent)
+            if faults and not (is_packed(source) or has_comments) and has_moved():
+                rank = cmp_to_key(compare)
+                ranked = [place for _, place in sorted(zip(keys, records, strict=True), key=lambda pair: rank(pair[0]))]
+                texts = (source.text[slice(*place.node.extent())] for place in ranked)
+                edit.corrections.extend((source, (place.node.extent(), next(texts))) for place in records)
             for n in faults:
                 first, second = (_where(records[m], source) for m in (n + 1, n))
                 shortfalls.append(Shortfall(first, f"must come before {second}"))
@@ -142,7 +152,18 @@ class SortedCheck(_OfRecords[Sorted]):
             return [value]
         return [next((value for node in record.walk() for value in node.fields.values() if value is not None), None)]
 
-    def _faults(self, keys: Sequence[list[Value]], fold: bool, absent: int) -> list[int]:
+    def _has_moved(self, edit: Edit) -> bool:
+        """Whether the editor set about sorting, which a repair may then finish."""
+
+        def order_in(document: Document) -> list[int]:
+            nodes = sorted((place.node for place in edit.baseline.records(self.selector, document)), key=Node.extent)
+            return list(map(interner.id, nodes))
+
+        interner = Interner()
+        ranks = {content: n for n, content in enumerate(dict.fromkeys(order_in(edit.baseline.document)))}
+        return not rises(ranks[content] for content in dict.fromkeys(order_in(edit.document)) if content in ranks)
+
+    def _comparer(self, fold: bool, absent: int) -> _Comparer:
         def compare(a: Value, b: Value) -> int:
             if not (show(a) and show(b)):
                 return absent * (bool(show(b)) - bool(show(a)))
@@ -150,8 +171,12 @@ class SortedCheck(_OfRecords[Sorted]):
                 return order(_folded(a), _folded(b))
             return order(a, b)
 
-        signs = (next(filter(None, map(compare, a, b)), 0) for a, b in pairwise(keys))
-        return [n for n, sign in enumerate(signs) if sign == (-1 if self.rule.descending else 1)]
+        direction = -1 if self.rule.descending else 1
+        return lambda a, b: direction * next(filter(None, map(compare, a, b)), 0)
+
+
+def _faults(keys: Sequence[list[Value]], compare: _Comparer) -> list[int]:
+    return [n for n, (a, b) in enumerate(pairwise(keys)) if compare(a, b) > 0]
 
 
 class UniqueCheck(_OfRecords[Unique]):

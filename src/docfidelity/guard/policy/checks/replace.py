@@ -59,12 +59,13 @@ class _Field:
 
 class ReplaceCheck(Check[Replace]):
     selector: Selector
+    goes_by_path = False
 
     def __init__(self, rule: Replace, original: Document) -> None:
         super().__init__(rule, original)
         self._old, self._new = pattern_of(rule.old), pattern_of(rule.new)
         self._writings: list[Writing] = []
-        self._fields: dict[str, _Field] = {}
+        self.fields: dict[str, _Field] = {}
         """The fields with an occurrence in a binary file, or with one that the source hides."""
 
     @property
@@ -73,18 +74,18 @@ class ReplaceCheck(Check[Replace]):
 
     def bind(self, picks: Sequence[Target], survey: Survey) -> None:
         sources, old = self.original.sources.values(), self.rule.old
-        self.goes_by_path = any(one.binary or survey.finder(one).hides(old, self._old) for one in sources)
+        by_value = any(one.binary or survey.finder(one).hides(old, self._old) for one in sources)
         chosen: dict[tuple[str, int], re.Match[str]] = {}
         for pick in picks:
             for source, span in _stretches(pick, self.original):
                 chosen.update(((source.name, match.start()), match) for match in self._matches(source, span, survey))
-            if self.goes_by_path:
+            if by_value:
                 self._bind_fields(pick, survey)
         for (name, _), match in sorted(chosen.items()):
             target, runs_on = survey.at(name, match.span())
             if (runs_on or "\n" not in "".join(match.groups())) and not survey.is_protected(target):
                 self._writings.append(Writing(name, match.span(), self._replacement(match), self))
-        if not (self._writings or self._fields):
+        if not (self._writings or self.fields):
             where = "the original" if self.rule.path == "**" else self.rule.path
             raise PolicyError(f"{self.rule.old!r} occurs nowhere in {where}{self._hint(chosen)}")
 
@@ -105,7 +106,7 @@ class ReplaceCheck(Check[Replace]):
                 counts = Finder(written(place.node, field, source) or "").hides(self.rule.old, self._old)
             if counts and not survey.is_protected(Target(place, field)):
                 path = place.field_path(field)
-                own = self._fields[path] = survey.replaced.setdefault(path, _Field(place, field))
+                own = self.fields[path] = survey.replaced.setdefault(path, _Field(place, field))
                 own.patches += ((match.span(), self._replacement(match)) for match in self._old.finditer(text))
                 own.rules.append(self.rule)
 
@@ -127,15 +128,13 @@ class ReplaceCheck(Check[Replace]):
         return "".join(word + gap for word, gap in zip_longest(words, gaps, fillvalue=""))
 
     def is_open_in(self, baseline: Baseline) -> bool:
-        return bool(self._fields)
+        return bool(self.fields)
 
     def writings(self, *, quoted: bool) -> Iterator[Writing]:
         return iter(self._writings)
 
     def admitted(self, parts: Sequence[Difference], edit: Edit) -> list[Difference]:
-        in_binary = [
-            part for part in parts if self._fields and self._is_replaced(part) and self._touches_only_old(part)
-        ]
+        in_binary = [part for part in parts if self.fields and self._is_replaced(part) and self._touches_only_old(part)]
         return in_binary + [part for part in parts if self._does_better(part) or _is_mended(part)]
 
     def _does_better(self, part: Difference) -> bool:
@@ -153,7 +152,7 @@ class ReplaceCheck(Check[Replace]):
         if not isinstance(part.node.fields.get(part.field or ""), Tokens):
             return True
         before, after = Counter(part.before or ()), Counter(part.after or ())
-        rules = self._fields[part.place.field_path(part.field or VALUE)].rules
+        rules = self.fields[part.place.field_path(part.field or VALUE)].rules
         sides = (before - after, [rule.old for rule in rules]), (after - before, [rule.new for rule in rules])
         words = ((show(item).strip("*_~"), texts) for items, texts in sides for item in items)
         styles = [{type(item) for item in items} for items, _ in sides]
@@ -161,14 +160,14 @@ class ReplaceCheck(Check[Replace]):
         return not is_restyled and all(any(word in text or text in word for text in texts) for word, texts in words)
 
     def _is_replaced(self, part: Difference) -> bool:
-        if part.field is None or part.new.node is None or part.place.field_path(part.field) not in self._fields:
+        if part.field is None or part.new.node is None or part.place.field_path(part.field) not in self.fields:
             return False
-        return show(part.new.node.fields.get(part.field)) == self._fields[part.place.field_path(part.field)].new
+        return show(part.new.node.fields.get(part.field)) == self.fields[part.place.field_path(part.field)].new
 
     def shortfalls(self, parts: Sequence[Difference], edit: Edit) -> list[Shortfall] | None:
-        done = {part.target.path for part in parts if self._fields and self._is_replaced(part)}
+        done = {part.target.path for part in parts if self.fields and self._is_replaced(part)}
         shortfalls = []
-        for path, field in self._fields.items():
+        for path, field in self.fields.items():
             if path not in done and not edit.is_removed(field.place, self):
                 shortfalls.append(
                     Shortfall(path, "is wrong" if leads_to_secret(path) else f"must be {_quoted(field.new)}")

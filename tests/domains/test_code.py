@@ -101,7 +101,46 @@ BROKEN = [
     ("a.sh", "f() { a; }", "f() {a; }"),
     ("a.sh", "f() { # a\nb; }", "f() {# a\nb; }"),
     ("a.css", "a { b: c;\n d: e }", "a { b: c\n d: e }"),
+    ("a.js", "function f() {}", "function () {}"),
+    ("a.js", "const a = 1;", "const a;"),
+    ("a.js", "try { a() } catch { b() }", "try { a() }"),
+    ("a.js", "const { a, b } = c;", "const { , b } = c;"),
+    ("a.tsx", "x = <div><p>a</p></div>", "x = <div><p>a</div></p>"),
+    ("a.tsx", "x = <a b={c} {...d} />", "x = <a b {c} {...d} />"),
+    ("a.tsx", "x = <p>a & b</p>", "x = <p>a & b</p"),
+    ("a.go", "package a\nvar a = 1", "package a\na = 1"),
+    ("a.go", "package a\nfunc f() {}", "func f() {}"),
+    ("a.go", "package a\nfunc f(a int, b int) {}", "package a\nfunc f(a int, b) {}"),
+    ("a.rs", "mod a;", "a;"),
+    ("A.java", "import a.B;\nclass A {}", "a.B;\nclass A {}"),
+    ("A.java", "class A { int f() {} }", "class A { f() {} }"),
+    ("A.java", "class A { public A() {} }", "class A { public public A() {} }"),
+    ("a.cs", "class A { int F() { return a + b; } }", "class A { int F() { a + b; } }"),
+    ("a.rb", "class A\n  def f\n    a\n  end\nend", "class A\n    a\n  end\nend"),
+    ("a.rb", "f(a, b, c)", "f(a, b c)"),
+    ("a.php", "<?php declare(strict_types=1);\nnamespace A;", "<?php declare(strict_types=1)\nnamespace A;"),
+    ("a.sh", "if a; then\n  b\nfi", "if a; then\n  # b\nfi"),
+    ("a.sh", '[[ -n "$a" ]]', "[[ -n ]]"),
 ]
+SOUND = [
+    ("a.tsx", 'x = <a href="/?b=1&c=2">Tom & Jerry &amp; R&D</a>'),
+    ("a.jsx", 'x = <label class="a" for="b">{c && d}</label>'),
+    ("a.ts", 'export type * from "a";\nconst b = await load<typeof import("b")>();'),
+    ("a.ts", "interface A<in T, out U> {\n  id: T\n  in_stock: U\n}\ndeclare const b;"),
+    ("a.css", 'a { --b: ; grid-area: [c] 1fr;; }\n[d="e" i] { f: url(/g?h=1#i) }\n@keyframes j { 0.5% { k: l } }'),
+    ("a.go", "package a\nfunc f(a, b int, c ...string) (int, error) { g(new(int32(1))) }"),
+    ("a.rs", 'unsafe extern "C" { pub safe fn f(); }\nmod a { b!(c); }'),
+    ("A.java", "class A { A() { check(); super(); } void f() { if (a instanceof b.C(int d)) {} } }"),
+    ("a.rb", "def self.then; end\nf(g a)\nb.end"),
+    ("a.sh", "if [[ $a = -* && $b != c ]]; then sed s/a$//; fi"),
+]
+
+
+@pytest.mark.parametrize(("name", "text"), SOUND)
+def test_sound_code_that_a_grammar_refuses_is_no_syntax_error_and_loses_nothing(name, text):
+    assert kit.rules(text, name) == set()
+    for token in re.finditer(r"\w+|[^\s;,()]", text):
+        assert token[0] == "0" or compare(text, text[: token.start()] + text[token.end() :], name=name).score < 1
 
 
 @pytest.mark.parametrize(("name", "original", "edited"), SAME)

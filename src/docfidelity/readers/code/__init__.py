@@ -22,6 +22,7 @@ from docfidelity.readers.code.faults import Fault, crowded_directives, faults
 from docfidelity.readers.code.hooks import grade, review
 from docfidelity.readers.code.language import Language
 from docfidelity.readers.code.languages import CSS, JAVASCRIPT, LANGUAGES, language_named
+from docfidelity.readers.code.misread import reread
 from docfidelity.readers.code.naming import DEFINITIONS
 
 __all__ = [
@@ -61,7 +62,9 @@ def read_code(source: Source, language: Language, masked: str | None = None, *, 
     """
     size = len(source.text)
     text = source.text if source.text.endswith("\n") else source.text + "\n"  # a directive needs its line end
-    root = _parse(text if masked is None else masked.ljust(len(text), "\n"), language)
+    parse, parsed = partial(_parse, language=language), text if masked is None else masked.ljust(len(text), "\n")
+    first_try = parse(parsed)
+    root = reread(first_try, parsed, language.misread, parse)
     reader = Reader(source, text, language)
     records = reader.body([root] if root.is_error else root.children, root, 0)
     if rest := reader.unparsed(len(text)):
@@ -71,13 +74,13 @@ def read_code(source: Source, language: Language, masked: str | None = None, *, 
         records.append(Node("unparsed", {VALUE: text[slice(*fault.span)]}, span=fault.span, lane=FREE))
     if language.macros:
         known = like.note(Program).habits if like else None
-        unread, habits = c_faults(root, text, partial(_parse, language=language), known)
+        unread, habits = c_faults(root, text, parse, known)
     else:
         unread, habits = list(faults(root, text)), None
     every = [
         fault._replace(span=(min(fault.span[0], size), min(fault.span[1], size))) for fault in unread + reader.forgiven
     ]
-    program = Program(language, every, not root.has_error, habits)
+    program = Program(language, every, not first_try.has_error, habits)
     return Node("program", children=records, span=(0, size), weight=0, meta=program)
 
 

@@ -14,7 +14,7 @@ from docfidelity.core import VALUE, Node, Range, Source
 from docfidelity.readers.code.comments import comment_nodes
 from docfidelity.readers.code.faults import Fault, unended_macro
 from docfidelity.readers.code.language import SPACE, Gap, Language, Piece
-from docfidelity.readers.code.records import Record
+from docfidelity.readers.code.records import SUSPECTS, Record
 from docfidelity.readers.code.spare import COMMENTS
 
 _STRAY = re.compile(f"[^{SPACE}]+")
@@ -35,6 +35,12 @@ class Reader:
         """One object for all the tokens that are alike, to save memory."""
         self.forgiven: list[Fault] = []
         """What the grammar accepts and the language does not."""
+        self.suspects = SUSPECTS | language.reserved
+
+    def refuse(self, reason: str, node: Syntax) -> None:
+        """Note a failed check, once for each reason. A snippet that fails one so may then gain more of the same."""
+        if all(fault.sort != reason for fault in self.forgiven):
+            self.forgiven.append(Fault(reason, (node.start_byte, node.end_byte), reason))
 
     def body(self, members: Sequence[Syntax], parent: Syntax, depth: int) -> list[Node]:
         """Return the records and comments among the children of a block."""

@@ -53,16 +53,23 @@ def crowded_directives(root: Syntax, text: str) -> Iterator[Fault]:
             yield Fault("a directive shares its line with code", match.span(), "directive")
 
 
-def _unread(root: Syntax, text: str) -> Iterator[Fault]:
+def unread_nodes(root: Syntax) -> Iterator[Syntax]:
+    """Yield what is missing from a tree that has an error, and what the grammar passed over."""
     stack = [root]
     while stack:
         node = stack.pop()
-        span = node.start_byte, node.end_byte
         faulty = [child for child in node.children if child.has_error or child.is_error]
         stack += reversed(faulty)
+        if node.is_missing or node.is_error or not faulty:
+            yield node
+
+
+def _unread(root: Syntax, text: str) -> Iterator[Fault]:
+    for node in unread_nodes(root):
+        span = node.start_byte, node.end_byte
         if node.is_missing:
             yield Fault(f"{node.type!r} is missing", span, f"missing {node.type}")
-        elif node.is_error or not faulty:
+        else:
             # From the start of its line, since a secret is known by the name before it.
             start = text.rfind("\n", 0, span[0]) + 1
             line = text[start : start + _REACH].partition("\n")[0].strip()[:_SHOWN]

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import enum
 import importlib
-from collections.abc import Callable, Iterable, Mapping
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -51,6 +52,8 @@ class Gap(enum.Enum):
 
 Lexer = Callable[[Syntax, str], Iterable[Piece | Syntax]]
 """Given a node and the file's text, yields all its content in order: tokens, and nodes that are read as code."""
+StandIns = Sequence[tuple[re.Pattern[str], str]]
+"""Patterns, each with the character to fill its matches with."""
 
 
 def names(text: str) -> frozenset[str]:
@@ -96,6 +99,8 @@ class Language:
 
     simplified: Callable[[str], str] | None = None
     """Returns a text as long, with something plainer in the place of what the grammar would misread."""
+    misread: StandIns = ()
+    """The same for what cannot be told by a pattern alone. These apply only where the grammar has failed."""
     lexers: Mapping[str, Lexer] = attrs.Factory(dict)
     """What the grammar's leaves do not show in full, or show in several spellings."""
     gap: Callable[[str, int, int, Syntax], Gap] | None = None
@@ -110,6 +115,11 @@ class Language:
     """The keywords that only end a block, and that its start implies."""
     telling_commas: frozenset[str] = frozenset()
     """Lists in which a comma after the only item makes a difference."""
+
+    checks: Mapping[str, Callable[[Syntax, Syntax, str], str | None]] = attrs.Factory(dict)
+    """Given a node, its parent and the text, these return an error that the grammar forgives."""
+    reserved: frozenset[str] = frozenset({"else"})
+    """Keywords that the grammar reads as a name where what they go on from is lost."""
 
     precedence: Mapping[str, int] = attrs.Factory(dict)
     slots: frozenset[str] = frozenset()

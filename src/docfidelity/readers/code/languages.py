@@ -7,7 +7,7 @@ import re
 import attrs
 from tree_sitter import Node as Syntax
 
-from docfidelity.readers.code import css, gaps, literals
+from docfidelity.readers.code import checks, css, gaps, literals, misread
 from docfidelity.readers.code.language import Language, Lexer, groups, levels, names
 from docfidelity.readers.code.literals import exact, number, verbatim
 from docfidelity.readers.code.naming import go_receiver
@@ -17,6 +17,12 @@ _BRANCHES = names("""
     if_statement else_clause else_if_clause while_statement do_statement
     for_statement for_in_statement enhanced_for_statement foreach_statement for_range_loop
 """)
+_JAVA_CHECKS = {
+    "expression_statement": checks.has_effect,
+    "constructor_declaration": checks.constructs_its_class,
+    "try_statement": checks.is_handled,
+}
+_JAVA_RESERVED = names("else catch finally case public private protected static")
 
 
 def _braced(types: str, **others: str) -> dict[str, str]:
@@ -75,6 +81,16 @@ JAVASCRIPT = Language(
         "number": number,
         "jsx_element": literals.jsx_element,
     },
+    checks={
+        "expression_statement": checks.is_named_function,
+        "variable_declarator": checks.is_initialised,
+        **dict.fromkeys(["arguments", "object", "object_pattern"], checks.has_no_hole),
+        "jsx_element": checks.closes_its_tag,
+        "jsx_expression": checks.is_spread,
+        "try_statement": checks.is_handled,
+    },
+    reserved=names("else catch finally case"),
+    misread=misread.SCRIPT,
     gap=gaps.javascript,
     spaced=True,
     optional_semicolons=True,
@@ -114,6 +130,13 @@ GO = Language(
         **_lexers(exact, "interpreted_string_literal raw_string_literal rune_literal"),
         **_lexers(number, "int_literal float_literal imaginary_literal"),
     },
+    checks={
+        **dict.fromkeys(["expression_statement", "assignment_statement", "short_var_declaration"], checks.go_statement),
+        **dict.fromkeys(["if_statement", "for_statement", "return_statement", "block"], checks.go_statement),
+        **dict.fromkeys(["import_declaration", "function_declaration", "type_declaration"], checks.go_declaration),
+        "parameter_list": checks.go_parameters,
+    },
+    misread=misread.GO,
     gap=gaps.go,
     spaced=True,
     optional_semicolons=True,
@@ -140,6 +163,8 @@ RUST = Language(
         **_lexers(exact, "string_literal raw_string_literal char_literal"),
         **_lexers(number, "integer_literal float_literal"),
     },
+    checks=dict.fromkeys(["expression_statement", "let_declaration", "empty_statement"], checks.rust_item),
+    misread=misread.RUST,
     telling_commas=names("tuple_expression tuple_type tuple_pattern"),
     precedence=levels("||, &&, == != < <= > >=, |, ^, &, << >>, + -, * / %"),
     slots=names("""
@@ -173,6 +198,9 @@ JAVA = Language(
         **_lexers(number, "decimal_integer_literal hex_integer_literal octal_integer_literal binary_integer_literal"),
         **_lexers(number, "decimal_floating_point_literal hex_floating_point_literal"),
     },
+    checks=_JAVA_CHECKS,
+    reserved=_JAVA_RESERVED,
+    misread=misread.JAVA,
     precedence=levels(_C_OPERATORS),
     slots=names("return_statement throw_statement variable_declarator assignment_expression argument_list"),
 )
@@ -243,6 +271,8 @@ CSHARP = Language(
         **_lexers(number, "integer_literal real_literal"),
         "preproc_arg": literals.macro_body,
     },
+    checks=_JAVA_CHECKS,
+    reserved=_JAVA_RESERVED,
     precedence=levels(_C_OPERATORS),
     slots=names("""
         return_statement throw_statement variable_declarator assignment_expression argument arrow_expression_clause
@@ -273,6 +303,8 @@ RUBY = Language(
     continued=lambda record: True,
     optional_semicolons=True,
     closers=names("end"),
+    checks={"call": checks.ruby_call},
+    reserved=names("else elsif when rescue ensure end then do"),
     telling_commas=names("destructured_parameter destructured_left_assignment array_pattern"),
     precedence=levels("or and, ||, &&, <=> == === != =~ !~, < <= > >=, | ^, &, << >>, + -, * / %, **"),
     slots=names("if unless while until elsif if_modifier unless_modifier assignment operator_assignment"),
@@ -303,6 +335,8 @@ PHP = Language(
         **_lexers(verbatim(extent=literals.php_output_extent), "text text_interpolation php_tag"),
         **_lexers(number, "integer float"),
     },
+    checks={"try_statement": checks.is_handled, "declare_statement": checks.php_declare},
+    misread=misread.PHP,
     # `.` is left out, since PHP 8 moved it.
     precedence=levels("??, ||, &&, |, ^, &, == != === !== <=>, < <= > >=, << >>, + -, * / %, **"),
     slots=names("return_statement assignment_expression augmented_assignment_expression argument"),
@@ -332,6 +366,12 @@ SHELL = Language(
         **_lexers(exact, "string expansion"),
         "heredoc_body": verbatim(literals.shell_margin, literals.shell_heredoc_extent),
     },
+    checks={
+        **dict.fromkeys(["if_statement", "elif_clause", "else_clause"], checks.shell_block),
+        **dict.fromkeys(["do_group", "compound_statement"], checks.shell_block),
+        "test_command": checks.shell_test,
+    },
+    misread=misread.SHELL,
     gap=gaps.shell,
     spaced=True,
     continued=lambda record: True,
@@ -350,6 +390,7 @@ CSS = Language(
         "selectors": css.selectors,
         **_lexers(css.value, "integer_value float_value color_value string_value plain_value keyword_query"),
     },
+    misread=misread.CSS,
     gap=gaps.css,
     spaced=True,
 )

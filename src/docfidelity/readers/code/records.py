@@ -27,7 +27,11 @@ _CONSTANTS = names("true false null nil undefined null_literal boolean boolean_l
 _OPERATING = re.compile(r"binary|unary|update|assign|range_expr|ternary|conditional|parenthesized_expr|(?:inc|dec)_st")
 _TESTING = ("if", "while", "do_statement", "unless", "until", "elsif", "elif", "else_if", "preproc_")
 # What only goes on from something else. Where that is lost, the grammars read a keyword as a name.
-_DEPENDENT = names("then else elif fi do done esac } ,")
+_DEPENDENT = names("then else elif fi do done esac }")
+_MODIFIERS = names("public private protected static final abstract readonly export async mut pub")
+SUSPECTS = _DEPENDENT | _MODIFIERS
+"""The tokens that may be misplaced in any language."""
+_NAMING_ANYTHING = names("import_specifier export_specifier keyword_parameter method singleton_method alias undef")
 _IMPLIED = {"{": "}", "(": ")"}
 _STRING_REACH = 100  # tokens after a loose quote that may really be the words of a string
 
@@ -98,6 +102,8 @@ class Record:
             self.comments.append(self._reader.comment(node))
             return
         outer = self._divert(node) if self._fields else None
+        if (check := self._language.checks.get(sort)) and (reason := check(node, parent, self._text)):
+            self._reader.refuse(reason, node)
         lexer = self._language.lexers.get(sort) if node.is_named and not node.is_missing else None
         if not (lexer or node.child_count):
             self._leaf(node, parent)
@@ -210,13 +216,23 @@ class Record:
             self._skip(node, parent)
         elif (written := self._text[start : node.end_byte]).strip(SPACE):
             self._approach(start, parent)
-            if written in _DEPENDENT and _is_misplaced(node, written, parent):
+            if written in self._reader.suspects and self._is_misplaced(node, written, parent):
                 written = Misplaced(written)
             elif sort in _CONSTANTS or (not node.is_named and sort not in "=,;" and _operates(written, parent.type)):
                 written = Operative(written)
             elif sort.startswith("#"):
                 written = sort  # `#  define`
             self._piece(Piece(written, start, node.end_byte))
+
+    def _is_misplaced(self, token: Syntax, written: str, parent: Syntax) -> bool:
+        if parent.type.startswith(("token_", "jsx_")):
+            return False
+        if parent.type == "command_name":
+            return written in _DEPENDENT
+        if not token.is_named:
+            return written in _MODIFIERS and self._run.items[-1:] == [written]
+        is_member = self._run.items[-1:] in (["."], ["&."], ["::"]) or parent.type in _NAMING_ANYTHING
+        return written in self._language.reserved and token.type in ("identifier", "type_identifier") and not is_member
 
     def _skip(self, token: Syntax, parent: Syntax) -> None:
         self._advance(token.start_byte)
@@ -288,14 +304,6 @@ class Record:
 
 def _is_semicolon(node: Syntax) -> bool:
     return node.type == ";" and not node.is_missing
-
-
-def _is_misplaced(token: Syntax, written: str, parent: Syntax) -> bool:
-    if written == ",":
-        before = token.prev_sibling if parent.type in ("arguments", "object") else None
-        return before is not None and before.type in ("(", "{", ",")
-    is_name = token.type in ("identifier", "type_identifier") and not parent.type.startswith("token_")
-    return parent.type == "command_name" or (is_name and written == "else")
 
 
 def _operates(token: str, parent: str) -> bool:

@@ -86,29 +86,31 @@ def _is_spare_pair(pair: Syntax, inner: Syntax, parent: Syntax, language: Langua
     tight = inner.type in _PRIMARY or is_number
     if parent.type in _TERNARY:
         is_branch = parent.start_byte < pair.start_byte
-        return tight or inner.type in _UNARY or _rank(inner, language) >= 0 or (is_branch and inner.type in _TERNARY)
+        return (
+            tight or inner.type in _UNARY or _rank(inner, language, text) >= 0 or (is_branch and inner.type in _TERNARY)
+        )
     if parent.type in _UNARY:
         return tight
     if parent.type in _MEMBER:
         # Parentheses end an optional chain, and `1.x` would be a number.
         return tight and not is_number and "?" not in text_of(inner, text)
-    if parent.type in _BINARY and (outer := _rank(parent, language)) >= 0:
-        operators = {_operator(parent), _operator(inner)}
+    if parent.type in _BINARY and (outer := _rank(parent, language, text)) >= 0:
+        operators = {_operator(parent, text), _operator(inner, text)}
         if inner.type not in _BINARY:
             return "**" not in operators and (tight or inner.type in _UNARY)
         if "??" in operators and operators & {"||", "&&"}:
             return False  # JavaScript refuses the mixture
         is_left = parent.start_byte == pair.start_byte
-        own = _rank(inner, language)
+        own = _rank(inner, language, text)
         return own > outer or (own == outer and is_left and operators.isdisjoint(_UNCHAINED))
     return False
 
 
-def _operator(node: Syntax) -> str:
+def _operator(node: Syntax, text: str) -> str:
     operator = node.child_by_field_name("operator")
-    return operator.type if operator else ""
+    return text_of(operator, text) if operator else ""
 
 
-def _rank(node: Syntax, language: Language) -> int:
+def _rank(node: Syntax, language: Language, text: str) -> int:
     """Return the precedence of a binary expression, or -1."""
-    return language.precedence.get(_operator(node), -1) if node.type in _BINARY else -1
+    return language.precedence.get(_operator(node, text), -1) if node.type in _BINARY else -1

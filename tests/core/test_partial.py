@@ -344,6 +344,7 @@ def reads_alike(form, seed):
 def short_files_are_read_in_part(monkeypatch):
     monkeypatch.setattr(partial, "LEAST_SAVING", 100)
     monkeypatch.setattr(partial, "SHORTEST_BLANK", 10)
+    monkeypatch.setattr("docfidelity.readers.data.json._BEFORE_MOULD", 1)
     monkeypatch.setattr("docfidelity.readers.markdown.hooks._LONG", 100)
 
 

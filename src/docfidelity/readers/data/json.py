@@ -17,13 +17,13 @@ from typing import NamedTuple
 from docfidelity.core import Node, Packed, Range, Source, Value, invalid, number
 from docfidelity.core.errors import LimitExceeded, UnreadableDocument
 from docfidelity.readers.data.comments import with_comments
-from docfidelity.readers.data.packing import Mould, Unpackable, colons_in, decoded, id_name, is_deeper
+from docfidelity.readers.data.packing import NEXT_ITEM, Mould, Unpackable, colons_in, decoded, id_name, is_deeper
 from docfidelity.readers.data.tree import ARRAY, ITEM, OBJECT, Constant, as_item, container, scalar, stream
 
 _SPACE = re.compile(r"[ \t\n]*+").match
 _KEY = re.compile(r'"([^"\\\x00-\x1f]*+)"[ \t\n]*+:[ \t\n]*+(?!/)').match
 _COMMA = re.compile(r"[ \t\n]*+,[ \t\n]*+(?![/\]}])").match
-_NEXT_CONTAINER = re.compile(r"[ \t\n]*+,[ \t\n]*+(?=[{\[])").match
+_NEXT_CONTAINER = re.compile(NEXT_ITEM + r"(?=[{\[])").match
 _PLAIN_MEMBER = re.compile(
     r"""
     "([^"\\\x00-\x1f]*+)" [ \t\n]*+ : [ \t\n]*+

@@ -141,8 +141,9 @@ class Converter:
     def spans(self, element: Element) -> dict[str, Range]:
         """Return the place of each field of an element's node."""
         xml, plan = self.xml, self._plan(element)
-        exact = plan.type is verbatim or self.preserves_space(element)
-        content = xml.content_span(element) if exact else xml.text_span(element)
+        content = xml.content_span(element)
+        if content[0] < content[1] and not (plan.type is verbatim or self.preserves_space(element)):
+            content = xml.text_span(element)
         spans = {VALUE: content, "xmlns": xml.namespace_span(element, element.prefix) or xml.start_tag(element)}
         for attribute, span in xml.attribute_spans(element).items():
             if usual := plan.attributes.get(attribute):

@@ -3,10 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
+from operator import attrgetter
+
+import attrs
 
 from docfidelity.core import Node, Range, Tokens
 
 __all__ = ["embedded"]
+
+_UNPLACED = attrgetter(*(attribute.name for attribute in attrs.fields(Node)[5:]))  # all that follow `spans`
 
 
 def embedded(node: Node, locate: Callable[[int], int]) -> Node:
@@ -14,14 +20,13 @@ def embedded(node: Node, locate: Callable[[int], int]) -> Node:
 
     `locate` turns an offset in the inner text into one in the file.
     """
-
-    def place(span: Range) -> Range:
-        return locate(span[0]), locate(span[1])
-
     fields = {name: value.moved(locate) if isinstance(value, Tokens) else value for name, value in node.fields.items()}
-    return node.replace(
-        fields=fields,
-        children=[embedded(child, locate) for child in node.children],
-        span=node.span and place(node.span),
-        spans=node.spans and (lambda: {name: place(span) for name, span in node.field_spans().items()}),
-    )
+    children = [embedded(child, locate) for child in node.children] if node.children else ()
+    span = node.span and (locate(node.span[0]), locate(node.span[1]))
+    spans = partial(_field_spans, node, locate) if node.spans else None
+    # Spelt out, since `replace` would take a tenth of the time that reading a notebook takes.
+    return Node(node.kind, fields, children, span, spans, *_UNPLACED(node))
+
+
+def _field_spans(node: Node, locate: Callable[[int], int]) -> dict[str, Range]:
+    return {name: (locate(start), locate(end)) for name, (start, end) in node.field_spans().items()}

@@ -10,7 +10,21 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from docfidelity.core import Breach, ChangeKind, Difference, Format, Node, Severity, Source, tell_as_one
+from docfidelity.core import (
+    Breach,
+    ChangeKind,
+    Difference,
+    Excerpt,
+    Format,
+    Node,
+    Range,
+    Seams,
+    Severity,
+    Source,
+    as_original,
+    newly_read,
+    tell_as_one,
+)
 from docfidelity.domains.notebook.conversion import across
 from docfidelity.domains.notebook.schema import schema_breaches
 from docfidelity.domains.notebook.sources import LINES, MARKDOWN, PYTHON, words_of
@@ -35,7 +49,7 @@ def _sniff(source: Source) -> float:
 
 
 def _source(cell: Node) -> str | None:
-    note = cell.find_note(Cell)
+    note = as_original(cell).find_note(Cell)
     return note.content.text.text if note else None
 
 
@@ -95,20 +109,43 @@ def _review(differences: list[Difference]) -> list[Difference]:
 
 def _validate(root: Node) -> Iterator[Breach]:
     yield from schema_breaches(root.note(Notebook).data)
-    names = python.Names(dict.fromkeys(_BOUND_BY_IPYTHON, 0), {}, set())
-    for cell in root.of_kind("cell"):
+    cells = root.of_kind("cell")
+    for cell in newly_read(cells):
         content = cell.note(Cell).content
         if content.fault:
             yield Breach("syntax", f"a cell is no Python: {content.fault[0]}", cell, span=content.fault[1], about="")
-        if content.names:
-            names.bound.update(content.names.bound)
-            names.used.update({name: span for name, span in content.names.used.items() if name not in names.used})
         attached = {attachment.fields["name"] for attachment in cell.of_kind("attachment")}
         for link in _ATTACHMENT.finditer(content.text.text) if content.form == MARKDOWN else ():
             if attached.isdisjoint((link[1], unquote(link[1]))):
                 span = content.text.place(link.span())
                 yield Breach("attachment-exists", f"the cell has no attachment {link[1]!r}", cell, span=span)
-    yield from python.unbound(root, names)
+    yield from python.unbound(root, _names(cells))
+
+
+def _names(cells: list[Node]) -> python.Names:
+    """Return the names that any cell binds, and the first use of each other one."""
+    contents = [as_original(cell).note(Cell).content for cell in cells]
+    bound = dict.fromkeys(_BOUND_BY_IPYTHON, 0)
+    for content in contents:
+        bound.update(content.names.bound if content.names else ())
+    used: dict[str, Range] = {}
+    for cell, content in zip(cells, contents, strict=True):
+        for name, (start, end) in content.names.used.items() if content.names else ():
+            if name not in bound and name not in used:
+                shift = cell.extent()[0] - as_original(cell).extent()[0]
+                used[name] = content.locate(start) + shift, content.locate(end) + shift
+    return python.Names(bound, used, set())
+
+
+def _has_seams(node: Node) -> bool:
+    notebook = node.find_note(Notebook)
+    return notebook is not None and not notebook.is_upgraded and not node.of_kind("worksheet")
+
+
+def _is_whole(root: Node, original: Node, excerpt: Excerpt) -> bool:
+    """Whether the cells that were left out bear on nothing: the version is as it was, and no id repeats."""
+    ids = [name for cell in root.of_kind("cell") if (name := as_original(cell).fields.get("id")) is not None]
+    return root.note(Notebook).minor == original.note(Notebook).minor and len(set(ids)) == len(ids)
 
 
 DOMAIN = Format(
@@ -122,6 +159,7 @@ DOMAIN = Format(
     review=(_review, tell_placeholders),
     sniff=_sniff,
     validate=_validate,
+    seams=Seams(within=_has_seams, at=lambda node, text: node.kind == "cell", complete=_is_whole),
     pair_by={"cell": ["id", _source]},
     align_pairs={"cell": _align_cells},
     across=across,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 from docfidelity.core import VALUE, Node, Range, Severity, Source, Tokens, UnreadableDocument
@@ -16,6 +17,7 @@ PYTHON, MARKDOWN, LINES = "python", "markdown", "lines"
 _PROSE = Prose(spacing=True)
 _CELL_MAGIC = re.compile(r"\s*(%%(\w+).*)")
 _RUN_AS_PYTHON = ("time", "timeit", "capture", "prun", "debug")
+_MAY_BE_IPYTHON = re.compile("[%!?;]")
 _MAGIC = re.compile(
     r"""[ \t]*+(?P<magic>
         (?:(?P<targets>\w[\w.]*+(?>[ \t]*+,[ \t]*+\w[\w.]*+)*+)[ \t]*+=[ \t]*+)? [%!?] (?>\\\n|.)*+
@@ -42,6 +44,8 @@ class Content(NamedTuple):
     names: Names | None = None
     fault: tuple[str, Range] | None = None
     """Why a code cell is no Python, and where."""
+    locate: Callable[[int], int] = int
+    """Turns a place in `names`, which is one in the cell's own text, into one in the file."""
 
 
 class _Pieces(Tokens):
@@ -75,7 +79,7 @@ def read_prose(text: Text, notebook: Source) -> Content:
         return read_lines(text)
     if source.decoded.bom or any(root.walk("invalid")):
         return read_lines(text)
-    return Content(MARKDOWN, embedded(root, lambda at: text.locate(source.to_raw(at))), text)
+    return Content(MARKDOWN, embedded(root, _locator(text, source)), text)
 
 
 def read_python(text: Text, notebook: Source) -> Content:
@@ -84,27 +88,28 @@ def read_python(text: Text, notebook: Source) -> Content:
     if source.decoded.bom or (cell_magic and cell_magic[2] not in _RUN_AS_PYTHON):
         return read_lines(text)
 
-    def locate(offset: int) -> int:
-        return text.locate(source.to_raw(offset))
-
-    magics, semicolon = _scan(source.text)
+    locate = _locator(text, source)
+    magics, semicolon = _scan(source.text) if _MAY_BE_IPYTHON.search(source.text) else ([], None)
+    code = Source(_without_magics(source.text, magics), limits=notebook.limits) if magics else source
     try:
-        root, names = read_module(Source(_without_magics(source.text, magics), limits=notebook.limits))
+        root, names = read_module(code)
     except (SyntaxError, ValueError) as error:
         start, end = source.line_span(getattr(error, "lineno", None) or 1)
         reason = re.sub(r" \(detected at line \d+\)| on line \d+", "", getattr(error, "msg", "it is no text"))
         return read_lines(text)._replace(fault=(reason, (locate(start), locate(end))))
     if magics:
         root = _with_magics(root, {magic.start("magic"): magic for magic in magics})
+        bound = [name for magic in magics for name in re.findall(r"\w+", magic["targets"] or "")]
+        names.bound.update(dict.fromkeys([*bound, *(cell_magic[1].split()[1:] if cell_magic else ())], 0))
     if semicolon:
         silence = Node("semicolon", span=semicolon, weight=0.1, lane="semicolon", severity=Severity.MAJOR)
         root = root.replace(children=[*root.children, silence])
-    bound = {name for magic in magics for name in re.findall(r"\w+", magic["targets"] or "")}
-    bound.update(cell_magic[1].split()[1:] if cell_magic else ())
-    used = {name: (locate(start), locate(end)) for name, (start, end) in names.used.items()}
-    return Content(
-        PYTHON, embedded(root, locate), text, Names(dict.fromkeys(bound, 0) | names.bound, used, names.attributes)
-    )
+    return Content(PYTHON, embedded(root, locate), text, names, locate=locate)
+
+
+def _locator(text: Text, source: Source) -> Callable[[int], int]:
+    """Return what turns an offset in a cell's text, whose line ends the reader has unified, into one in the file."""
+    return (lambda offset: text.locate(source.to_raw(offset))) if "\r" in text.text else text.locate
 
 
 def _scan(text: str) -> tuple[list[re.Match[str]], Range | None]:

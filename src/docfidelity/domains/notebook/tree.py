@@ -26,6 +26,8 @@ class Notebook(NamedTuple):
     is_python: bool
     minor: Value
     has_ids: bool
+    is_upgraded: bool
+    """Whether an edit has raised the minor version, so that its new ids are no change."""
 
 
 class Cell(NamedTuple):
@@ -41,22 +43,25 @@ class _Members:
 
     def __init__(self, node: Node) -> None:
         self._node, self._taken = node, set[Node]()
+        self.by_name = {part.name: part for part in node.children} if node.kind == OBJECT else {}
 
     def take(self, name: str, kind: str) -> Node | None:
-        part = member(self._node, name)
+        part = self.by_name.get(name)
         if part is None or part.kind != kind:
             return None
         self._taken.add(part)
         return part
 
     def take_text(self, name: str) -> list[Node] | None:
-        part = member(self._node, name)
+        part = self.by_name.get(name)
         strings = pieces(part)
         if part and strings is not None:
             self._taken.add(part)
         return strings
 
     def rest(self) -> list[Node]:
+        if len(self._taken) == len(self._node.children):
+            return []
         return [_setting(part) for part in self._node.children if part not in self._taken]
 
 
@@ -71,8 +76,9 @@ def read_notebook(source: Source, original: Notebook | None = None) -> Node:
     cells = [cell for cells in lists if cells for cell in cells.children]
     minor = members.take("nbformat_minor", SCALAR)
     has_ids = any(member(cell, "id") for cell in cells)
-    notebook = Notebook(data, _is_python(data), minor and minor.fields[VALUE], has_ids)
-    upgraded = original is not None and _is_upgrade(original.minor, notebook.minor, cells)
+    version = minor and minor.fields[VALUE]
+    upgraded = original is not None and _is_upgrade(original.minor, version, cells)
+    notebook = Notebook(data, _is_python(data), version, has_ids, upgraded)
     reader = _CellReader(
         source,
         is_python=(original or notebook).is_python,
@@ -130,12 +136,14 @@ class _CellReader:
         if data.kind != OBJECT:
             return _setting(data).replace(lane=None)
         members = _Members(data)
-        own = {"id": members.take("id", SCALAR), "type": members.take("cell_type", SCALAR)}
-        parts = {name: part for name, part in own.items() if part and (name != "id" or self._keeps_ids)}
-        fields: dict[str, Value] = {name: part.fields[VALUE] for name, part in parts.items()}
-        spans: dict[str, Range] = {name: part.field_spans()[VALUE] for name, part in parts.items()}
+        fields: dict[str, Value] = {}
+        spans: dict[str, Range] = {}
+        for name, part in ("id", members.take("id", SCALAR)), ("type", members.take("cell_type", SCALAR)):
+            if part and (name != "id" or self._keeps_ids):
+                fields[name], spans[name] = part.fields[VALUE], part.field_spans()[VALUE]
         needed = ("metadata", "source", "outputs") if fields.get("type") == "code" else ("metadata", "source")
-        fields["lacks"] = tuple(name for name in needed if not member(data, name)) or None
+        if lacks := [name for name in needed if name not in members.by_name]:
+            fields["lacks"] = tuple(lacks)
         text = Text(self._source.text, members.take_text("source") or members.take_text("input") or [])
         content = self._content(text, fields.get("type"))
         rest = [*self._results(members), *self._metadata(members), *members.rest()]
@@ -153,8 +161,9 @@ class _CellReader:
         counter = members.take("execution_count", SCALAR) or members.take("prompt_number", SCALAR)
         count = counter.fields[VALUE] if counter else NULL
         if counter:
-            yield counter.replace(name="execution_count", weight=_TRACE, lane=FREE, severity=Severity.MINOR)
-        if outputs := members.take("outputs", ARRAY):
+            own = SCALAR, counter.fields, (), counter.span, counter.spans
+            yield Node(*own, name="execution_count", weight=_TRACE, lane=FREE, severity=Severity.MINOR)
+        if (outputs := members.take("outputs", ARRAY)) and outputs.children:
             yield from output_nodes(outputs.children, count)
         if attachments := members.take("attachments", OBJECT):
             yield from map(attachment_node, attachments.children)
@@ -162,8 +171,8 @@ class _CellReader:
     def _metadata(self, members: _Members) -> Iterator[Node]:
         if metadata := members.take("metadata", OBJECT):
             inner = _Members(metadata)
-            tags = member(metadata, "tags")
+            tags = inner.by_name.get("tags")
             if tags and tags.span and tags.kind == ARRAY and (names := inner.take_text("tags")):
                 value = frozenset(name.fields[VALUE] for name in names)
                 yield Node("tags", {VALUE: value}, span=tags.span, spans={VALUE: tags.span}, lane=FREE)
-            yield metadata.replace(children=inner.rest(), weight=0, lane=FREE)
+            yield Node(OBJECT, {}, inner.rest(), metadata.span, name="metadata", weight=0, ordered=False, lane=FREE)

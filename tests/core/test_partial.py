@@ -125,6 +125,10 @@ def function(rng, n):
     )
 
 
+def c_function(rng, n):
+    return f"int f{n}(int a) {{\n  CHECK(a);\n#ifdef A\n  mill({n});\n#endif\n  return oak;\n}}\n\n"
+
+
 def method(rng, n):
     return f'    /** {words(rng)} */\n    @Override\n    int m{n}() {{ return size("{words(rng)}"); }}\n\n'
 
@@ -144,6 +148,29 @@ def row(rng, n):
     return f"<tr><td>{n}<td>mill  {words(rng)}\n" + rng.choice(["", "</tr>", "</tr>", "</tbody><tbody>"])
 
 
+def cell(rng, n):
+    common = f'"id": "c{n}", "metadata": {{}}'
+    code = f'{{"cell_type": "code", {common}, "execution_count": {n}, "outputs": [], "source": '
+    return rng.choice(
+        [
+            f'{code}["v{n} = v{n // 2} + 1\\n", "%time print(v{n})"]}}',
+            f"{code}\"v{n} = '{words(rng)}';\"}}",
+            f'{{"cell_type": "markdown", {common},\n "source": ["# Part {n}\\n\\n", "{words(rng)}."]}}',
+        ]
+    )
+
+
+def setting(rng, n):
+    return rng.choice([f"k{n}={n}\n", f'# {words(rng)}\nk{n}="oak $k{n // 2}"\n', f"k{n}='mill \\\n  oak'\n\n"])
+
+
+def settings(rng, n):
+    return rng.choice(["", "# why\n"]) + f"[s{n}]\n" + "".join(setting(rng, k) for k in range(rng.choice([1, 2, 12])))
+
+
+NOTEBOOK_TAIL = '], "metadata": {}, "nbformat": 4, "nbformat_minor": 5}\n'
+NOTEBOOK_SPLINTERS = ["3", "(", "%%bash", "\\n", '"id": "c3",', '"tags": [],', "{}, ", '], "x": [', "](attachment:a)"]
+CONFIG_SPLINTERS = ["k3=1\n", "[s3]\n", "[", "# ", " \\", 'k="', "!include a\n", "export ", "  more\n", "bare\n"]
 HTML_HEAD = "<!doctype html><style>.row li { display: inline } .kept { white-space: pre }</style><main>\n"
 HTML_SPLINTERS = [
     "<b>",
@@ -159,6 +186,7 @@ HTML_SPLINTERS = [
 ]
 HTML_SPLINTERS += ["<style>p { white-space: pre }</style>", "<div class=kept>", '<a id="b3"></a>', "<form>", "<svg>"]
 CODE_SPLINTERS = ["/*", "*/", "`", "{", "}", "(", ";", "// ", "export ", "if (a) ", "else ", "@Test\n", "x =\n"]
+C_SPLINTERS = ["/*", "{", "}", "API ", "#if A\n", "#else\n", "#endif\n", "DECLARE(a)\n", "#define CHECK(a) a;\n"]
 SVG_SPLINTERS = ["<style>.a{fill:blue}</style>", "<g>", "</g>", "<!--", '<a id="s4"/>', "<?xml-stylesheet href='a'?>"]
 JSON_SPLINTERS = [
     "{",
@@ -266,6 +294,12 @@ FORMS = {
     "python": ("python", "a.py", "import os\nfrom functools import cache\n", statement, "", "", PYTHON_SPLINTERS),
     "javascript": ("code", "a.js", "", function, "", "", CODE_SPLINTERS),
     "java": ("code", "A.java", "package a;\n\nclass A {\n", method, "", "}\n", CODE_SPLINTERS),
+    "notebook": ("notebook", "a.ipynb", '{"cells": [\n', cell, ",\n", NOTEBOOK_TAIL, NOTEBOOK_SPLINTERS),
+    "ini": ("config", "a.ini", "", settings, "", "", CONFIG_SPLINTERS),
+    "systemd": ("config", "a.service", "", settings, "", "", CONFIG_SPLINTERS),
+    "dotenv": ("config", "a.env", "", setting, "", "", CONFIG_SPLINTERS),
+    "properties": ("config", "a.properties", "", setting, "", "", CONFIG_SPLINTERS),
+    "c": ("code", "a.c", "#include <a.h>\n", c_function, "", "", C_SPLINTERS),
     "html": ("html", "a.html", HTML_HEAD, block, "", "</main>\n", HTML_SPLINTERS),
     "html-rows": ("html", "a.html", f"{HTML_HEAD}<table>", row, "", "</table></main>\n", HTML_SPLINTERS),
     "svg": ("vector", "a.svg", '<svg xmlns="http://www.w3.org/2000/svg">\n', shape, "", "</svg>\n", SVG_SPLINTERS),

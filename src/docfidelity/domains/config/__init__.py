@@ -10,7 +10,18 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from docfidelity.core import Breach, Difference, Format, Node, Severity, Source
+from docfidelity.core import (
+    Breach,
+    Difference,
+    Format,
+    Node,
+    Seams,
+    Severity,
+    Source,
+    as_original,
+    newly_read,
+    starts_line,
+)
 from docfidelity.domains.config.conversion import across
 from docfidelity.domains.config.dotenv import DOTENV, uses
 from docfidelity.domains.config.entries import Dialect, Header, Remark, Unread
@@ -117,7 +128,7 @@ def _grade(difference: Difference) -> Severity | None:
 
 def _validate(root: Node) -> Iterator[Breach]:
     dialect = root.note(Manner).dialect
-    for line in root.walk("opaque"):
+    for line in (line for node in newly_read(root.children) for line in node.walk("opaque")):
         yield Breach("syntax", f"the line is no {dialect.name} setting, section or comment", line, about="")
     if not dialect.repeats_keys:
         yield from _duplicates(root)
@@ -128,10 +139,12 @@ def _validate(root: Node) -> Iterator[Breach]:
 def _duplicates(root: Node) -> Iterator[Breach]:
     counts: Counter[tuple[str | None, str]] = Counter()
     for holder in (root, *root.of_kind("section")):
-        for key in holder.of_kind("key"):
-            counts[place := (holder.fields.get("name"), key.fields["name"])] += 1
-            if counts[place] == 2:
-                yield Breach("no-new-duplicate", f"{place[1]} is set twice", key, about=place)
+        content = as_original(holder)
+        for n, key in enumerate(map(as_original, content.children)):
+            if key.kind == "key":
+                counts[place := (content.fields.get("name"), key.fields["name"])] += 1
+                if counts[place] == 2:
+                    yield Breach("no-new-duplicate", f"{place[1]} is set twice", holder.children[n], about=place)
 
 
 def _used_too_early(root: Node) -> Iterator[Breach]:
@@ -145,6 +158,16 @@ def _used_too_early(root: Node) -> Iterator[Breach]:
         above.add(key.fields["name"])
 
 
+def _has_seams(node: Node) -> bool:
+    """In dotenv, a line that is not understood may open a quote that runs on for many lines."""
+    manner = node.find_note(Manner)
+    return not (manner and manner.dialect is DOTENV and node.of_kind("opaque"))
+
+
+def _starts_afresh(node: Node, text: str) -> bool:
+    return node.kind in ("section", "key") and starts_line(node, text)
+
+
 DOMAIN = Format(
     "config",
     _read,
@@ -156,5 +179,6 @@ DOMAIN = Format(
     validate=_validate,
     pair_by={"key": ["name", _folded_name]},
     align=_align,
+    seams=Seams(within=_has_seams, at=_starts_afresh),
     across=across,
 )

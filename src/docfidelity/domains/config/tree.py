@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import attrs
 
-from docfidelity.core import FREE, VALUE, Node, Range, Severity, Source, Tokens
+from docfidelity.core import FREE, VALUE, Node, Range, Severity, Source, Tokens, as_original
 from docfidelity.domains.config.entries import Dialect, Entry, Header, Remark, Setting, Unread
 
 _WORD = re.compile(r"[^ \t\f]+")
@@ -126,10 +126,10 @@ def _comment(text: str, lines: Sequence[Range]) -> Node:
 
 def with_comments_placed(old: Node, new: Node) -> tuple[Node, Node]:
     """Where the keys of a file or a section keep their order, mark each comment that now stands above another one."""
-    olds, news = ({node.get("name"): node for node in root.of_kind("section")} | {None: root} for root in (old, new))
+    olds, news = ({_name(node): node for node in root.of_kind("section")} | {None: root} for root in (old, new))
     placed: dict[Node, list[Node]] = {}
     for name in olds.keys() & news.keys():
-        if _key_names(olds[name]) != _key_names(news[name]):
+        if as_original(news[name]) is olds[name] or _key_names(olds[name]) != _key_names(news[name]):
             continue
         before, after = _comments(olds[name]), _comments(news[name])
         for text in before.keys() & after.keys():
@@ -139,8 +139,12 @@ def with_comments_placed(old: Node, new: Node) -> tuple[Node, Node]:
     return old.substituted(placed), new.substituted(placed)
 
 
-def _key_names(holder: Node) -> list[str]:
-    return [key.fields["name"] for key in holder.of_kind("key")]
+def _name(node: Node) -> str | None:
+    return as_original(node).fields.get("name")
+
+
+def _key_names(holder: Node) -> list[str | None]:
+    return list(map(_name, holder.of_kind("key")))
 
 
 def _comments(holder: Node) -> dict[Tokens, dict[Node, str | None]]:
@@ -149,7 +153,7 @@ def _comments(holder: Node) -> dict[Tokens, dict[Node, str | None]]:
     below = None
     for node in reversed(holder.children):
         if node.kind == "key":
-            below = node.fields["name"]
+            below = _name(node)
         elif node.kind == "comment":
             comments.setdefault(node.fields[VALUE], {})[node] = below
     return comments

@@ -93,8 +93,9 @@ def _check(node: Node, members: Mapping[str, _Test] | None, what: str) -> Iterat
     if members is None:
         yield Breach("schema", f"{what} is of no known type", node)
         return
+    present = {part.name for part in node.children} if node.kind == OBJECT else set()
     for name in members:
-        if name != "attachments" and not member(node, name):
+        if name not in present and name != "attachments":
             yield Breach("schema", f"{what} lacks {name!r}", node)
     for part in node.children:
         if (test := members.get(part.name or "")) is None:

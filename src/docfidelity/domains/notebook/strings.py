@@ -7,7 +7,7 @@ from array import array
 from bisect import bisect_right
 
 from docfidelity.core import VALUE, Node, Range
-from docfidelity.readers.data import ARRAY, SCALAR
+from docfidelity.readers.data import ARRAY
 
 # Two escapes make one character if they are the halves of a surrogate pair.
 _ESCAPE = re.compile(r"\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|\\u\w{4}|\\.")

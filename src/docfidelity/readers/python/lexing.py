@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from keyword import iskeyword
 from typing import Any
 
@@ -71,6 +71,11 @@ class Code(Tokens):
     @property
     def spans(self) -> Sequence[Range]:
         return super().spans or self._written()
+
+    def moved(self, locate: Callable[[int], int]) -> Code:
+        twin = Code(self.items, self._text, self._region)  # a notebook moves every one, and a copy is slow
+        twin._spans = lambda: [(locate(start), locate(end)) for start, end in self.spans]
+        return twin
 
     def _written(self) -> Sequence[Range]:
         shapes: list[str] = []

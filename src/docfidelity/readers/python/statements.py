@@ -45,7 +45,7 @@ def starts_statement(node: Node, text: str) -> bool:
 
 class _Reader:
     def __init__(self, source: Source) -> None:
-        self._text = source.text
+        self._text, self._is_ascii = source.text, source.text.isascii()
         self._comments = deque(span for piece in source.pieces for span in comment_spans(source.text, piece))
         self._lines: list[str] = []
         self._starts: list[int] = []
@@ -98,6 +98,9 @@ class _Reader:
         return self._starts[min(line, len(self._lines)) - 1] + column
 
     def _span(self, node: Any) -> Range:
+        if self._is_ascii and node.end_lineno <= len(self._lines):  # then columns count characters
+            starts = self._starts
+            return starts[node.lineno - 1] + node.col_offset, starts[node.end_lineno - 1] + node.end_col_offset
         return self._offset(node.lineno, node.col_offset), self._offset(node.end_lineno, node.end_col_offset)
 
     def _start(self, node: Any) -> int:

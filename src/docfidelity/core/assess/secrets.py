@@ -53,7 +53,8 @@ _KEY_OPENING = "-----BEGIN"
 _LONGEST_KEY = 16_000  # an RSA key of 16,384 bits takes about 12,600 characters
 _REACH = 400  # how far along a line a value's name may stand from the change, since a line can be a whole file
 _MOST_NODES = 2000  # below a changed node; past these, only secrets that stand beside their names are found
-_LONG_RUN = re.compile(r"\S{10,}")
+_LONG = 10  # characters
+_LONG_RUN = re.compile(rf"\S{{{_LONG},}}")
 _MOST_SOUGHT = 100  # of a file's secrets, each of which is sought in the text of each change
 _SHORTEST = 4  # a shorter secret is hidden only as a whole word, or it would be found inside every other
 
@@ -134,7 +135,7 @@ def hide_copied_secrets(text: str, originals: Iterable[Source]) -> str:
 
 def _copied(original: Source, text: str) -> list[str]:
     """Return the original's secrets that a text holds, where no name may give them away."""
-    if not _is_distinctive(text):
+    if len(text) < _LONG or not _is_distinctive(text):
         return []
     return [secret for secret in _survey(original).distinctive_secrets if secret in text]
 

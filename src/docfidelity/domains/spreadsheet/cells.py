@@ -108,8 +108,8 @@ def _with_commas(cells: Iterable[str]) -> Iterable[str]:
 
 def grouped(cells: Iterable[str], reading: str) -> set[str]:
     """Return the numbers that have a thousands separator. Most programs take them for text."""
-    text = "\n".join(set(cells))
-    if reading == TEXT or not re.search(f"[0-9]{_GROUPING[reading]}[0-9]", text):
+    text = "" if reading == TEXT else "\n".join(set(cells))
+    if not text or not re.search(f"{_GROUPING[reading]}(?<=[0-9].)[0-9]", text):
         return set()
     return {match[0] for match in _numbers(reading).finditer(text) if match["group"]}
 
@@ -123,7 +123,7 @@ def values(cells: Sequence[str], reading: str) -> Sequence[Value]:
     if reading == POINT and text.count("\n") < len(distinct) and _PLAIN.fullmatch(text + "\n"):
         known = dict(zip(distinct, map(Decimal, distinct), strict=True))
     else:
-        known = {one[0]: _value(one) for one in _numbers(reading).finditer(text) if one[0] in distinct}
+        known = {one[0]: _value(one) for one in map(_numbers(reading).fullmatch, distinct) if one}
     return list(map(known.get, cells, cells)) if known else cells
 
 

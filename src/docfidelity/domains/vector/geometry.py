@@ -147,11 +147,11 @@ def points(text: str, locate: Locator) -> Tokens:
 class PathData(Tokens):
     """Absolute segments, each M, L, C, Q, A or Z. What cannot be read is one last item, the `fault`."""
 
-    __slots__ = ("_locate", "_text")
+    __slots__ = ("_locate", "_text", "fault")
 
     def __init__(self, text: str, locate: Locator) -> None:
         self._text, self._locate = text, locate
-        self.items, self._hash = _path(text)
+        self.items, self._hash, self.fault = _path(text)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Tokens) and (self.items is other.items or self.items == other.items)
@@ -165,10 +165,6 @@ class PathData(Tokens):
         return twin
 
     @property
-    def fault(self) -> str | None:
-        return self.items[-1] if self.items and isinstance(self.items[-1], str) else None
-
-    @property
     def spans(self) -> Sequence[Range]:
         ends: list[int] = []
         count = sum(1 for _ in _segments(self._text, ends))
@@ -178,8 +174,8 @@ class PathData(Tokens):
 
 
 @remembered
-def _path(text: str) -> tuple[tuple[_Segment | str, ...], int]:
-    """Return a path's items and their hash. Hashing a decimal costs ten times as much as adding it."""
+def _path(text: str) -> tuple[tuple[_Segment | str, ...], int, str | None]:
+    """Return a path's items, their hash and its fault. Hashing a decimal costs ten times as much as adding it."""
     items = tuple(_segments(text, []))
     total = _ZERO
     for item in items:
@@ -187,7 +183,7 @@ def _path(text: str) -> tuple[tuple[_Segment | str, ...], int]:
             total = sum(item[1:], total)
     start = items[0][1] if items and type(items[0]) is tuple else _ZERO
     fault = items[-1] if items and type(items[-1]) is str else None
-    return items, hash((len(items), int(start * _MILLION), int(total * _MILLION), fault))
+    return items, hash((len(items), int(start * _MILLION), int(total * _MILLION), fault)), fault
 
 
 def _segments(text: str, ends: list[int]) -> Iterator[_Segment | str]:

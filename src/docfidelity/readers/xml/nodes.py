@@ -277,7 +277,8 @@ class Converter:
     def _children(self, element: Element, plan: _Plan, part: bool, inline: bool) -> list[Node]:
         elements = list(element)
         texts = [element.text or "", *[child.tail or "" for child in elements]]
-        worded = bool("".join(texts).strip(BLANK))
+        between = "".join(texts)
+        worded = bool(between) and not (between.isascii() and between.isspace())  # quicker than stripping it
         if worded or plan.mixed or (self.dialect.generic and self.preserves_space(element)):
             children = list(self._mixed(element, plan, texts, part, inline))
         else:

@@ -559,6 +559,8 @@ def test_an_angle_is_a_multiple_of_pi():
     rule = Expect("call/parameters", formula="old * 3")
     guard = tells_apart(gate.format("pi/4"), gate.format("3*pi/4"), gate.format("pi/12"), name="a.qasm", require=rule)
     assert guard.check(gate.format("pi/12")).repair().text == gate.format("3*pi/4")
+    with pytest.raises(PolicyError, match="multiple of pi"):
+        Guard(gate.format("pi/4"), name="a.qasm", require=Expect("call/parameters", formula="old + 1"))
 
 
 @pytest.mark.parametrize(
@@ -672,3 +674,25 @@ def test_repair_writes_a_time_in_the_notation_of_the_new_format():
     good = "WEBVTT\n\n00:01.000 --> 00:02.000\nAhoy, <i>Ann</i>.\n\n00:03.000 --> 00:04.000\nWait 5 minutes.\n"
     guard = Guard(CUES, name="a.srt", require=Convert("vtt"))
     assert guard.check(good.replace("04.000", "04.400")).repair().text == good
+
+
+def test_sorted_reads_a_key_of_the_records_that_an_edit_only_moved():
+    point = '"geometry": {"type": "Point", "coordinates": [1, 2]}'
+
+    def collection(names):
+        features = (f'{{"type": "Feature", "properties": {{"name": "{name}"}}, {point}}}' for name in names)
+        return '{"type": "FeatureCollection", "features": [\n' + ",\n".join(features) + "\n]}\n"
+
+    names = [f"place {letter}" for letter in "abcdefghijklmnopqrstuvwxyz"]
+    original, good, bad = map(collection, (names[::-1], names, names[1:] + names[:1]))
+    tells_apart(original, good, bad, name="a.geojson", require=Sorted("features/feature", "name"))
+
+
+def test_a_split_repeats_the_titles_of_any_table_and_may_keep_the_numbers_of_cues():
+    head, rows = "| Item | Qty |\n|---|---|\n", [f"| {item} | 2 |\n" for item in ("Oar", "Rope", "Mast", "Sail")]
+    good = {"a.md": head + "".join(rows[:2]), "b.md": head + "".join(rows[2:])}
+    bad = good | {"b.md": good["b.md"].replace("Qty", "Kg")}
+    tells_apart({"a.md": head + "".join(rows)}, good, bad, require=Regroup())
+    cues = [f"{n}\n00:00:0{n},000 --> 00:00:0{n},500\nLine {n}\n\n" for n in range(1, 7)]
+    good = {"odd.srt": "".join(cues[::2]), "even.srt": "".join(cues[1::2])}
+    tells_apart({"a.srt": "".join(cues)}, good, good | {"odd.srt": "".join(cues[2::2])}, require=Regroup())

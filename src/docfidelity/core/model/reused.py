@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 from docfidelity.core.model.source import Range
-from docfidelity.core.model.tree import Node
+from docfidelity.core.model.tree import Node, Packed
 from docfidelity.core.model.values import Tokens
 
 
@@ -42,6 +42,10 @@ class Reused(Node):
     @property
     def is_closed(self) -> bool:
         return self._below is None
+
+    def get(self, name: str) -> Any:
+        known = self.origin.known if isinstance(self.origin, Packed) else {}
+        return known[name] if name in known else super().get(name)
 
     def _children(self) -> Sequence[Node]:
         if self._below is None:

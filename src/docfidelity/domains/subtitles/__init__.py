@@ -76,6 +76,12 @@ def _style_name(name: str) -> str:
     return "Default" if name.lower() == "default" else name
 
 
+def _unwrap(root: Node) -> Node:
+    """A cue's number only says where in its file it stands."""
+    numbered = (cue for cue in root.children if "counter" in cue.fields)
+    return root.substituted({cue: [cue.replace(fields={**cue.fields, "counter": None})] for cue in numbered})
+
+
 DOMAIN = Format(
     "subtitles",
     _read,
@@ -85,6 +91,7 @@ DOMAIN = Format(
     review=timing.review,
     align=timing.align,
     across=across,
+    unwrap=_unwrap,
     sniff=_sniff,
     validate=_validate,
     # A counter is judged by both of its neighbours.

@@ -19,7 +19,7 @@ Pool = list[tuple[Node, Place]]
 
 _File = tuple[Place, Source]
 _Opens = Callable[[Node, bool], bool]
-_WRAPPER = "wrapper"
+_WRAPPER, _TITLES = "wrapper", "header"
 _COUNTS = ("count", "number", "total")
 
 
@@ -154,7 +154,7 @@ def _without_bookkeeping(
     def is_shared(item: _Item) -> bool:
         node = item.node
         is_setting = has_lists and item.is_alone and not node.children and (node.name or node.kind == "heading")
-        return interner.total(node) < 1 or bool(is_setting) or node.kind in preamble
+        return interner.total(node) < 1 or bool(is_setting) or node.kind in (*preamble, _TITLES)
 
     def uncounted(items: list[_Item]) -> list[_Item]:
         """Leave out a header that only states how many records its file has."""

@@ -138,6 +138,8 @@ def _calculate(sign: str, left: _Operand, right: _Operand) -> Result:
 
 def _with_amount(sign: str, a: Amount | Period | Moment, b: Amount | Period | Moment) -> Result:
     if isinstance(a, Amount) and isinstance(b, Amount):
+        if sign in "+-" and (a.unit == "pi") != (b.unit == "pi"):
+            raise NotApplicable("a multiple of pi can only be multiplied or divided")
         count = max(len(a.numbers), len(b.numbers))
         if {len(a.numbers), len(b.numbers)} - {1, count}:
             raise NotApplicable("the two values do not hold equally many numbers")

@@ -5,7 +5,7 @@ import io
 
 import openpyxl
 import pytest
-from packages import LEASE_BODY, changed_parts, deck, document, edited, paragraph, respelt, run, workbook
+from packages import LEASE_BODY, changed_parts, deck, document, edited, paragraph, respelt, run, table, workbook
 
 from docfidelity import Allow, Expect, Guard, Replace, compare
 
@@ -95,3 +95,17 @@ def test_repair_does_not_stand_in_for_an_editor_nor_write_into_formatted_text():
     assert not Guard(original, require=DEARER).check(original).repair().ok
     rules = [Replace("oar", "paddle", "sheet/row"), Replace("dues", "fees")]
     assert not Guard(original, require=rules).check(edited(original, cells(B5="paddle"))).repair().ok
+
+
+def test_equal_paragraphs_in_a_row_are_each_written_over():
+    def answers(*words):
+        return document(*map(paragraph, words))
+
+    result = repaired(answers("Nay", "Nay", "Nay"), answers("Aye", "Nay", "Nay"), require=Replace("Nay", "Aye"))
+    assert compare(answers("Aye", "Aye", "Aye"), result).score == 1
+
+
+def test_several_cells_of_one_row_take_their_values():
+    original, doubled = (document(table(("Item", "May", "June"), ("Oar", *counts))) for counts in ("12", "24"))
+    assert Guard(original, require=Expect("**/row[#2]/cell", formula="old * 2")).check(doubled).ok
+    assert Guard(original, require=[Replace("1", "2"), Replace("2", "4")]).check(doubled).ok

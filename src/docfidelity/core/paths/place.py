@@ -158,6 +158,8 @@ def is_leaf(node: Node) -> bool:
     fields = node.fields
     if fields.get(VALUE) is None or node.children:
         return False
+    if node.pairing is not None:  # an `align` may have pinned it by a field, which must not alter its path
+        fields = {name: value for name, value in fields.items() if not (name[:1] == "@" and type(value) is int)}
     return len(fields) == 1 or all(value is None for name, value in fields.items() if name != VALUE)
 
 

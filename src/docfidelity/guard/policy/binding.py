@@ -94,8 +94,8 @@ class Rules:
         self._by_path = [check for check in self.checks if check.goes_by_path and check not in self._by_lines]
         self._reaches = SelectorIndex([check.reach or Selector(ROOT_PATH) for check in self._by_path])
         self._by_field: dict[str, list[Check[Any]]] = {}
-        for check in (check for check in self.checks if isinstance(check, ReplaceCheck)):
-            for path in check.fields:
+        for check in self.checks:
+            for path in check.fields if isinstance(check, ReplaceCheck) else ():
                 self._by_field.setdefault(path, []).append(check)
         self._sorts = [check for check in self.checks if isinstance(check, SortedCheck)]
 

@@ -175,7 +175,9 @@ def _locator(old: str, new: str) -> Callable[[Range], Range | None]:
 
     def match(pattern: re.Pattern[str], ours: Range, theirs: Range) -> None:
         a, b = list(pattern.finditer(old, *ours)), list(pattern.finditer(new, *theirs))
-        pairs = common((one[0] for one in a), (one[0] for one in b))
+        in_place = [(n, n) for n, (x, y) in enumerate(zip(a, b, strict=False)) if x[0] == y[0]]
+        # Of equal lines in a row, any might be taken for any other, so those that kept their place come first.
+        pairs = max(in_place, common((one[0] for one in a), (one[0] for one in b)), key=len)
         for i, j in pairs:
             shifts.update((word.start(), b[j].start() - a[i].start()) for word in _WORD.finditer(old, *a[i].span()))
         for i, end, j, other_end in gaps(pairs, len(a), len(b)) if pattern is _LINE else ():

@@ -16,7 +16,7 @@ from tree_sitter import Node as Syntax
 
 from docfidelity.core import FREE, VALUE, Excerpt, Node, Seams, Source
 from docfidelity.readers.code.bodies import Reader
-from docfidelity.readers.code.c import Habits, c_faults
+from docfidelity.readers.code.c import Habits, branch_faults, c_faults
 from docfidelity.readers.code.css import css_tokens
 from docfidelity.readers.code.faults import Fault, crowded_directives, faults
 from docfidelity.readers.code.hooks import grade, review
@@ -75,6 +75,8 @@ def read_code(source: Source, language: Language, masked: str | None = None, *, 
     if language.macros:
         known = like.note(Program).habits if like else None
         unread, habits = c_faults(root, text, parse, known)
+    elif language.hides_branches and "#el" in text:
+        unread, habits = branch_faults(text, parse), None
     else:
         unread, habits = list(faults(root, text)), None
     every = [

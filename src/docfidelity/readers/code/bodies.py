@@ -66,20 +66,20 @@ class Reader:
 
     def unparsed(self, end: int) -> Node | None:
         """Read up to an offset between records, and return a record of any text that the grammar skipped."""
-        pieces = self.stray(end, "")
+        pieces = self.stray(end)
         if not pieces:
             return None
         words = " ".join(piece.text for piece in pieces)
         return Node("unparsed", {VALUE: words}, span=(pieces[0].start, pieces[-1].end))
 
-    def stray(self, end: int, record: str) -> list[Piece]:
+    def stray(self, end: int) -> list[Piece]:
         """Read up to an offset, and return what stands there although the grammar has no node for it."""
         start, self.at = self.at, max(self.at, end)
         gap = self.text[start:end]
         if not gap.strip(SPACE):
             return []
         # Without any space beside it, a continuation makes one word of two.
-        if self.language.continued(record) and gap != "\\\n" and _CONTINUED.fullmatch(gap):
+        if self.language.continues_lines and gap != "\\\n" and _CONTINUED.fullmatch(gap):
             return []
         return [Piece(word[0], *word.span()) for word in _STRAY.finditer(self.text, start, end)]
 

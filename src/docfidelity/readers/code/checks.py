@@ -18,6 +18,7 @@ _EFFECTS = names("""
     invocation_expression postfix_unary_expression prefix_unary_expression await_expression
     conditional_access_expression
 """)
+_DEFINITION = re.compile(r"function[\s*]*+\(|class\s*+\{")
 _CUT_TEST = re.compile(r"\[\[\s++-[a-z]\s++\]\]")
 _SHELL_OPENERS = names("then else do {")
 _SHELL_CLOSERS = names("fi done } elif_clause else_clause")
@@ -46,8 +47,7 @@ def constructs_its_class(constructor: Syntax, parent: Syntax, text: str) -> str 
 
 
 def is_named_function(statement: Syntax, parent: Syntax, text: str) -> str | None:
-    is_anonymous = _code(statement)[0].type in ("function_expression", "generator_function", "class")
-    return "a definition has no name" if is_anonymous else None
+    return "a definition has no name" if _DEFINITION.match(text, statement.start_byte) else None
 
 
 def is_initialised(declarator: Syntax, parent: Syntax, text: str) -> str | None:

@@ -34,9 +34,10 @@ _BEFORE_CGO = re.compile(r'\nimport "C"')
 _EXAMPLE_OUTPUT = re.compile(r"// ?(?:Unordered output|Output):")
 _MARKER = re.compile(r"//[/!]?|/\*(?:\*(?!/)|!)?|#|=begin|<!--|")
 _STARS = re.compile(r"[ \t]*\*(?!/)")
+_SLASHES = re.compile(r"[ \t]*///")
 _WORD = re.compile(r"[^ \t\n\f\v]+")
 _LINE = re.compile(r"[^\n]+")
-_FENCE = re.compile(r"[ \t]*(?:```|~~~)")
+_FENCE = re.compile(r"[ \t]*(?:```|~{3,4}(?!~))")  # a longer row of tildes is a rule
 
 
 def comment_nodes(text: str, spans: Sequence[Range]) -> list[Node]:
@@ -111,5 +112,6 @@ def _lines(text: str, run: Sequence[Range]) -> Iterator[Range]:
         is_block = marker.startswith("/*")
         inner = start + len(marker), end - 2 if is_block and text.endswith("*/", start + 2, end) else end
         for line in _LINE.finditer(text, *inner):
-            stars = _STARS.match(text, *line.span()) if is_block and line.start() > inner[0] else None
-            yield stars.end() if stars else line.start(), line.end()
+            # To the grammar of C#, lines of `///` in a row are one comment.
+            margin = (_STARS if is_block else _SLASHES).match(text, *line.span()) if line.start() > inner[0] else None
+            yield margin.end() if margin else line.start(), line.end()

@@ -107,8 +107,8 @@ class Language:
     """Judges `text[start:end]`, which stands before a token. It is also given that token's parent."""
     spaced: bool = False
     """Whether white space can change the tree, so that it counts wherever the grammar has failed."""
-    continued: Callable[[str], bool] = lambda record: False
-    """Whether a backslash joins lines in that type of record."""
+    continues_lines: bool = False
+    """Whether a backslash joins lines."""
     optional_semicolons: bool = False
     """Whether a line break does as well as a semicolon."""
     closers: frozenset[str] = frozenset()
@@ -128,6 +128,8 @@ class Language:
     """Whether a name in parentheses may be a cast, or a macro that needs them."""
     macros: bool = False
     """Whether it has C's preprocessor."""
+    hides_branches: bool = False
+    """Whether the grammar reads only the first branch of an `#if`."""
 
     def parse(self, data: bytes) -> Syntax:
         return tree_sitter.Parser(_grammar(self.grammar)).parse(data).root_node

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from tree_sitter import Node as Syntax
 
@@ -23,6 +23,7 @@ _IDENTIFIER = re.compile(r"[A-Za-z_$][\w$]*", re.ASCII)
 _COLON = re.compile(r"\s*:")
 _JSX_PART = re.compile(r"[^ \t\n]+|[ \t\n]+")
 _JSX_SPACE = re.compile(r"""\{\s*(?:" "|' ')\s*\}""", re.ASCII)
+_CSHARP_STRING = re.compile('[$@]"|"""')
 _MACRO_TOKEN = re.compile(
     r"""
     (?P<layout> [ \t\n\f\v]+ | \\\n )
@@ -190,6 +191,17 @@ def _jsx_text(text: str, start: int, end: int) -> Iterator[Piece]:
     yield from words
     if words and rendered[-1].text == " ":
         yield rendered[-1]
+
+
+def directive_name(node: Syntax, text: str) -> Iterator[Piece]:
+    """`#  undef` is `#undef`."""
+    yield Piece("".join(text_of(node, text).split()), node.start_byte, node.end_byte)
+
+
+def later_branches(node: Syntax, text: str) -> Iterable[Piece | Syntax]:
+    """The grammar of C# gives all from `#elif` or `#else` on as one leaf. With a string unlike C's, it is exact."""
+    has_own_strings = _CSHARP_STRING.search(text, node.start_byte, node.end_byte)
+    return exact(node, text) if has_own_strings else macro_body(node, text)
 
 
 def macro_body(node: Syntax, text: str) -> Iterator[Piece]:

@@ -248,7 +248,7 @@ class Record:
         self._reader.at = self._previous = token.end_byte
 
     def _advance(self, offset: int) -> None:
-        for piece in self._reader.stray(offset, self._node.type):
+        for piece in self._reader.stray(offset):
             self._piece(piece)
 
     def _approach(self, start: int, parent: Syntax) -> None:

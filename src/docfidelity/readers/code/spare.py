@@ -80,6 +80,8 @@ def _is_spare_pair(pair: Syntax, inner: Syntax, parent: Syntax, language: Langua
         return False
     if parent.type in language.slots or parent.type in PARENTHESIZED:
         return True
+    if inner.type == "function_expression" and parent.type in ("call_expression", "member_expression"):
+        return not _opens_statement(parent)  # there it would be a declaration
     if language.casts and inner.type in _NAMES:
         return False
     is_number = text[inner.start_byte].isdigit() and not inner.child_count
@@ -104,6 +106,13 @@ def _is_spare_pair(pair: Syntax, inner: Syntax, parent: Syntax, language: Langua
         own = _rank(inner, language, text)
         return own > outer or (own == outer and is_left and operators.isdisjoint(_UNCHAINED))
     return False
+
+
+def _opens_statement(node: Syntax) -> bool:
+    holder = node.parent
+    while holder and holder.start_byte == node.start_byte and holder.type != "expression_statement":
+        holder = holder.parent
+    return holder is None or holder.type in ("expression_statement", "export_statement")
 
 
 def _operator(node: Syntax, text: str) -> str:

@@ -20,7 +20,7 @@ from docfidelity.readers.code.c.scan import KEYWORDS
 from docfidelity.readers.code.c.semicolons import unended_lines
 from docfidelity.readers.code.faults import Fault, faults
 
-__all__ = ["Habits", "c_faults"]
+__all__ = ["Habits", "branch_faults", "c_faults"]
 
 # What is sound in C, C++ or Qt's dialect, and unknown to the grammars. The text of each group may be left out.
 _BEYOND_THE_GRAMMAR = re.compile(
@@ -68,6 +68,15 @@ def c_faults(
     if (like or habits).is_objective_c:
         every = [fault for fault in every if fault.sort.startswith("unpaired")]
     return _once_each(every, code), habits
+
+
+def branch_faults(text: str, parse: Callable[[str], Syntax]) -> list[Fault]:
+    """Return the faults in all branches of the conditionals of C#, which has no macros."""
+    conditionals = Conditionals(text)
+    distinct = Counter(faults(parse(text), text))
+    for choice in conditionals.choices(conditionals.without_directives(text)):
+        distinct |= Counter(faults(parse(choice), text))
+    return list(distinct.elements())
 
 
 def _once_each(every: list[Fault], code: str) -> list[Fault]:

@@ -282,7 +282,7 @@ def _regular_rows(text: str, start: int, separator: str, known: dict[str, list[s
     lines = text[start:].split("\n")
     while len(lines) > 1 and not lines[-1]:
         lines.pop()
-    reused: list[Any] = list(map(known.get, lines)) if known else []
+    reused: list[Any] = list(map(known.get, lines)) if known else []  # None for a line that is not known
     unknown = list(compress(count(), map(not_, reused)))
     fresh = [lines[n] for n in unknown] if known else lines
     fresh_text = "\n".join(fresh)

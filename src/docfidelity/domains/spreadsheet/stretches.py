@@ -29,9 +29,9 @@ class _Run(NamedTuple):
 
 
 def build_both(old: Plan, new: Plan) -> tuple[list[Node], list[Node]] | None:
-    """Return what `build` would for each side, but with one stand-in for all the rows in the middle of a stretch.
+    """Return what `build` would for each side, but with stand-ins for the rows in the middle of each stretch.
 
-    It is repeated, so positions and weights stay right. None means that the tables do not allow it.
+    There is one for each row, so positions and weights stay right. None means that the tables do not allow it.
     """
     a, b = old.body.grid.table, new.body.grid.table
     if not a or not b or (a.separator, a.spaced) != (b.separator, b.spaced):
@@ -78,24 +78,21 @@ def _runs(old: Plan, new: Plan) -> list[_Run]:
 
 def _with_overwritten(runs: Sequence[_Run], old: Plan, new: Plan) -> Sequence[_Run]:
     """Mark the runs before which both sides have the same keys, if each key is that of one row on either side."""
-    if not old.key:
+    if not old.key or min(new.body.widths) <= (column := old.names.index(old.key)):
         return runs
-    column = old.names.index(old.key)
-    old_keys, rows = old.body.columns[column], new.body.rows.cells
-    if min(new.body.widths) <= column:
-        return runs
-    gaps = [
-        (range(a.old + a.length, b.old), range(a.new + a.length, b.new)) for a, b in pairwise([_Run(0, 0, 0, 0), *runs])
-    ]
-    keys = [([old_keys[i] for i in olds], [rows[j][column] for j in news]) for olds, news in gaps]
-    lost, written = ([key for sides in keys for key in sides[n]] for n in (0, 1))
-    every = [*old_keys, *set(written).difference(lost)]
-    if len(set(written)) < len(written) or len(set(values(every, old.readings[column]))) < len(every):
-        return runs
-    return [
-        _Run(run.old, run.new, run.length, 0, overwritten=True) if before == after != [] else run
-        for run, (before, after) in zip(runs, keys, strict=True)
-    ]
+    old_keys, new_rows = old.body.columns[column], new.body.rows.cells
+    marked: list[_Run] = []
+    lost: list[str] = []
+    written: list[str] = []
+    i = j = 0
+    for run in runs:
+        before, after = list(old_keys[i : run.old]), [cells[column] for cells in new_rows[j : run.new]]
+        marked.append(_Run(run.old, run.new, run.length, 0, overwritten=True) if before and before == after else run)
+        lost += before
+        written += after
+        i, j = run.old + run.length, run.new + run.length
+    keys = values([*old_keys, *set(written).difference(lost)], old.readings[column])
+    return marked if len(set(written)) == len(written) and len(set(keys)) == len(keys) else runs
 
 
 def _stretches(runs: Iterable[_Run]) -> Iterator[tuple[int, int, int]]:

@@ -180,14 +180,16 @@ class _Scanner:
         self.source.check_depth(depth + 1, opening)
         closer, read = ("}", self._member) if text[opening] == "{" else ("]", self._item)
         children: list[Node] = []
-        at = opening + 1 if text.startswith('"', opening + 1) else self._skip(opening + 1)
+        at = self._skip(opening + 1)
         if text.startswith(closer, at):
             return children, at + 1
         while True:
             # Most members are plain, and one pattern reads such a one with its comma or the closing brace.
             while closer == "}" and (match := _PLAIN_MEMBER(text, at)):
                 name, written, string, brace = match.groups()
-                value = string if string is not None else _WORDS[written] if written in _WORDS else Decimal(written)
+                value: Value = string
+                if string is None:
+                    value = _WORDS[written] if written in _WORDS else Decimal(written)
                 value_start, end = match.span(2)
                 children.append(scalar(value, name, (at, end), value_start))
                 at = match.end()
@@ -230,14 +232,14 @@ class _Scanner:
     def _pack_alone(
         self, at: int, name: str, start: int, depth: int, *, is_item: bool = True
     ) -> tuple[Node, int] | None:
-        if node := self._pack(at, depth, is_item):
+        if node := self._pack(at, depth, is_item=is_item):
             end = node.extent()[1]
             self._check_keys(str(node.content), at, end)
             node.name, node.span = name, (start, end)
             return node, end
         return None
 
-    def _pack(self, at: int, depth: int, is_item: bool) -> Packed | None:
+    def _pack(self, at: int, depth: int, *, is_item: bool) -> Packed | None:
         """Return the container at an offset, unless it is empty or nests too deeply."""
         data, content, end = decoded(self.text, at)
         room = self.source.limits.max_depth - depth
@@ -247,7 +249,8 @@ class _Scanner:
         node = Packed(ARRAY if is_array else OBJECT, content, content.count("\n") + 1, partial(self._unpack, depth, at))
         node.span, node.name, node.weight, node.ordered = (at, end), ITEM, 0, is_array
         if is_item:
-            node.key = (key := id_name(data)) or ()
+            key = id_name(data)
+            node.key = key or ()
             if key and type(value := data[key]) in (str, int):
                 node.known = {key: value if type(value) is str else Decimal(value)}
         return node
@@ -257,7 +260,7 @@ class _Scanner:
         run: list[Packed] = []
         first, mould = at, None
         until_mould = patience = _BEFORE_MOULD
-        while node := self._pack(at, depth, True):
+        while node := self._pack(at, depth, is_item=True):
             run.append(node)
             start, end = node.extent()
             until_mould -= 1
@@ -292,10 +295,7 @@ class _Scanner:
 
     def _check_keys(self, content: str, start: int, end: int) -> None:
         """Give up packing if the standard reader has dropped a repeated key."""
-        written = 0
-        for colon in self._colons:
-            written += self.text.count(colon, start, end)
-        if written != colons_in(content):
+        if sum([self.text.count(colon, start, end) for colon in self._colons]) != colons_in(content):
             raise Unpackable
 
     def _unpack(self, depth: int, at: int) -> list[Node]:

@@ -194,6 +194,14 @@ def test_one_fault_is_one_change_under_the_names_of_the_document(name, find, rep
     kit.one(name, find, replace, severity, path)
 
 
+def test_a_lost_brace_is_one_change_and_repair_keeps_the_edit_beside_it():
+    original = "a { b: 1; }\nc { d: 2 }\ne { f: 3 }\ng { h: 4 }\n"
+    assert len(compare(original, original.replace("1; }", "1;"), name="a.css").changes) == 1
+    wanted = original.replace("3", "5")
+    verdict = Guard(original, name="a.css", allow='rule[selector="e"]').check(wanted.replace("1; }", "1;"))
+    assert (verdict.ok, verdict.repair().text) == (False, wanted)
+
+
 def test_a_message_shows_whole_tokens():
     assert "from '>=' to '>'" in kit.one("hive.rs", ">= MOST", "> MOST", "critical").message
 

@@ -15,6 +15,7 @@ from typing import NamedTuple
 from tree_sitter import Node as Syntax
 
 from docfidelity.core import FREE, VALUE, Excerpt, Node, Seams, Source
+from docfidelity.readers.code.aftermath import mark_if_broken
 from docfidelity.readers.code.bodies import Reader
 from docfidelity.readers.code.c import Habits, branch_faults, c_faults
 from docfidelity.readers.code.css import css_tokens
@@ -82,6 +83,8 @@ def read_code(source: Source, language: Language, masked: str | None = None, *, 
     every = [
         fault._replace(span=(min(fault.span[0], size), min(fault.span[1], size))) for fault in unread + reader.forgiven
     ]
+    if like:
+        mark_if_broken(records, every, like.note(Program).faults)
     program = Program(language, every, not first_try.has_error, habits)
     return Node("program", children=records, span=(0, size), weight=0, meta=program)
 

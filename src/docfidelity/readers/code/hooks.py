@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from docfidelity.core import VALUE, ChangeKind, Difference, Severity, Side
+from docfidelity.readers.code.aftermath import tell_aftermath
 from docfidelity.readers.code.language import SPACE, Operative
 from docfidelity.readers.code.naming import DEFINITIONS
 from docfidelity.readers.code.tokens import Code
@@ -56,7 +57,7 @@ def review(differences: list[Difference]) -> list[Difference]:
         elif codes and difference.field == VALUE and _is_operator(difference.before) and _is_operator(difference.after):
             signs = f"from '{difference.before[0]}' to '{difference.after[0]}'"
             difference.message = f"operator in {difference.node.label} changed {signs}"
-    return tell_placeholders(differences)
+    return tell_aftermath(tell_placeholders(differences))
 
 
 def _is_operator(tokens: Sequence[str]) -> bool:

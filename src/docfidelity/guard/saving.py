@@ -8,11 +8,12 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from docfidelity.core.diff.difference import Difference
+from docfidelity.core.diff.lines import lines_of
 from docfidelity.core.diff.sequences import hunks
 from docfidelity.core.load.document import Document
 from docfidelity.core.model.source import Source
 from docfidelity.core.model.tree import File
-from docfidelity.guard.patches import Region, Texts, lines_of
+from docfidelity.guard.patches import Region, Texts
 
 Contents = Mapping[str, str | bytes]
 LINE_END = re.compile(r"\r\n|\r|\n")

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from decimal import Decimal
 
 from docfidelity.core.diff.difference import Difference, Side
-from docfidelity.core.diff.sequences import Hunk, common_ends, hunks
+from docfidelity.core.diff.runs import Runs, joined
+from docfidelity.core.diff.sequences import common_ends
 from docfidelity.core.model.source import Range, Source
 from docfidelity.core.model.tree import Node
-from docfidelity.core.model.values import Tokens, Value, exact, same, show
+from docfidelity.core.model.values import Tokens, Value, same, show
 from docfidelity.core.paths.place import Place
 from docfidelity.core.results import ChangeKind, worst
 
-_BRIDGE = 2  # changed runs with no more than this many items between them read better as one
 _LONG = 3  # line ends; a shorter span is shown whole
 
 
@@ -90,39 +90,15 @@ def _runs(
     place: Place, old: Side, new: Side, name: str, before: Tokens, after: Tokens, tolerance: Decimal | None
 ) -> Iterator[Difference]:
     a, b = before.items, after.items
-    changed = [h for h in hunks(map(exact, a), map(exact, b)) if not same(a[h[0] : h[1]], b[h[2] : h[3]], tolerance)]
-    if not changed and before.structure != after.structure:
-        changed = [(0, len(a), 0, len(b))]
-    old_spans, new_spans = before.spans, after.spans
-    for group in _grouped(changed, rewritten=2 * sum(h[1] - h[0] for h in changed) > len(a) or not old_spans):
-        i1, i2, j1, j2 = group[0][0], group[-1][1], group[0][2], group[-1][3]
+    runs = Runs(before, after, (old.source.text, new.source.text), tolerance)
+    for group in runs.groups():
+        i1, i2, j1, j2 = hunk = joined(group)
         difference = Difference(ChangeKind.MODIFIED, place, old, new, name, a[i1:i2], b[j1:j2])
         grades = [grade for h in group if (grade := before.grade(a[h[0] : h[1]], b[h[2] : h[3]]))]
         difference.suggested = worst(*grades) if grades else None
-        if old_spans and new_spans:
-            if i1 == i2 or j1 == j2:
-                # With one neighbour on both sides, either span can replace the other and the spacing stays right.
-                if i2 < len(a) and j2 < len(b):
-                    i2, j2 = i2 + 1, j2 + 1
-                else:
-                    i1, j1 = max(i1 - 1, 0), max(j1 - 1, 0)
-            difference.old = old._replace(span=_cover(old_spans[i1:i2]) or old.span)
-            difference.new = new._replace(span=_cover(new_spans[j1:j2]) or new.span)
+        if spans := runs.locate(hunk):
+            difference.point_at(spans[0] or old.span, spans[1] or new.span)
             difference.pinned = True
         else:
             difference.old, difference.new = narrowed(old, new)
         yield difference
-
-
-def _grouped(changed: list[Hunk], *, rewritten: bool) -> list[list[Hunk]]:
-    groups: list[list[Hunk]] = []
-    for hunk in changed:
-        if groups and (rewritten or hunk[0] - groups[-1][-1][1] <= _BRIDGE):
-            groups[-1].append(hunk)
-        else:
-            groups.append([hunk])
-    return groups
-
-
-def _cover(spans: Sequence[Range]) -> Range | None:
-    return (min(span[0] for span in spans), max(span[1] for span in spans)) if spans else None

@@ -13,6 +13,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from docfidelity.core.diff.difference import Difference
+from docfidelity.core.diff.lines import lines_of, offsets
 from docfidelity.core.diff.sequences import common_ends, gaps, rising
 from docfidelity.core.load.document import Document
 from docfidelity.core.load.read import read_edited
@@ -20,7 +21,7 @@ from docfidelity.core.model.source import Source
 from docfidelity.core.model.tree import Node
 from docfidelity.core.plugin.domain import Options
 from docfidelity.core.results import Change, ChangeKind
-from docfidelity.guard.patches import Patch, Region, Texts, lines_of, offsets
+from docfidelity.guard.patches import Patch, Region, Texts
 from docfidelity.guard.policy.rules import Allow
 from docfidelity.guard.saving import FilePair, file_pairs, save_like
 

@@ -7,9 +7,10 @@ from collections.abc import Sequence
 
 from docfidelity.core.causes import garbling, symptoms
 from docfidelity.core.diff.difference import Difference
+from docfidelity.core.diff.lines import alike, lines_of, words
 from docfidelity.core.diff.sequences import common_ends, gaps, rising
 from docfidelity.core.results import Cause, ChangeKind
-from docfidelity.guard.patches import Cover, alike, lines_of, splice, words
+from docfidelity.guard.patches import Cover, splice
 from docfidelity.guard.repair.target import written_parts
 from docfidelity.guard.saving import FilePair
 

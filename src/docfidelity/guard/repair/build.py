@@ -8,8 +8,9 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from docfidelity.core.diff.difference import Difference
+from docfidelity.core.diff.lines import words
 from docfidelity.guard.judge import Judge, Judgement
-from docfidelity.guard.patches import Patch, Region, Texts, splice, words
+from docfidelity.guard.patches import Patch, Region, Texts, splice
 from docfidelity.guard.policy.lines import named_lines, split
 from docfidelity.guard.repair import archive
 from docfidelity.guard.repair.graft import graft

@@ -9,10 +9,11 @@ from functools import cached_property
 from itertools import groupby, pairwise
 
 from docfidelity.core.diff.difference import Difference
+from docfidelity.core.diff.lines import words
 from docfidelity.core.model.source import Range, Source
 from docfidelity.core.model.tree import Node
 from docfidelity.core.model.values import show
-from docfidelity.guard.patches import Replacement, splice, words
+from docfidelity.guard.patches import Replacement, splice
 from docfidelity.guard.repair import manner
 
 # A line break in text that JSON holds as one string or as a list of lines, as a notebook does.

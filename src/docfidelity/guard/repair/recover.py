@@ -9,10 +9,11 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 
 from docfidelity.core.diff.difference import Difference
+from docfidelity.core.diff.lines import words
 from docfidelity.core.model.source import Range
 from docfidelity.core.results import Cause, ChangeKind, Span
 from docfidelity.guard.judge import Judge, Judgement
-from docfidelity.guard.patches import Cover, Patch, Texts, splice, words
+from docfidelity.guard.patches import Cover, Patch, Texts, splice
 from docfidelity.guard.repair.accidents import with_lost_end, without_accidents
 from docfidelity.guard.repair.scope import Scope
 from docfidelity.guard.repair.survey import Survey, is_plain

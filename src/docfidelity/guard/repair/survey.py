@@ -7,9 +7,10 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from docfidelity.core.diff.difference import Difference
+from docfidelity.core.diff.lines import alike, words
 from docfidelity.core.results import ChangeKind
 from docfidelity.guard.judge import Judge, Judgement
-from docfidelity.guard.patches import Cover, Patch, alike, worded_lines, words
+from docfidelity.guard.patches import Cover, Patch, worded_lines
 from docfidelity.guard.repair.scope import Scope
 from docfidelity.guard.repair.target import written_parts
 from docfidelity.guard.saving import FilePair, save_like

@@ -53,11 +53,6 @@ def test_the_one_line_that_shows_the_encoding_may_stand_anywhere(encoding, rows)
     assert Source(text.encode(encoding)).text == text
 
 
-def test_a_letter_put_into_a_character_of_utf8_spoils_only_that_one():
-    original = "début\nmilieu\ncafé\n".encode()
-    assert len(compare(original, original.replace(b"f\xc3", b"f\xc3x"), name="a.txt").changes) == 1
-
-
 def test_any_bytes_come_back_beside_an_edit():
     rng = random.Random(0)
     for _ in range(60):

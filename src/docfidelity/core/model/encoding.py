@@ -21,7 +21,6 @@ _LEGACY = (
 _ODDS: dict[str | None, int] = {"cp1252": 2}
 # These bytes read alike in every encoding on offer.
 _PLAIN = string.printable.encode()
-_IS_TELLING = bytes(byte not in _PLAIN for byte in range(256))
 # Codecs that Python knows but that are no character sets.
 _NOT_CHARSETS = ("idna", "punycode", "raw-unicode-escape", "unicode-escape", "undefined", "utf-7", "charmap")
 
@@ -51,12 +50,11 @@ def decode(data: bytes, known: str | None = None, like: str | None = None) -> De
 
     # An edit has kept its original's encoding or become Unicode. Another guess would change every line.
     legacy = [one for one in _LEGACY if like in (None, one)]
-    last_telling = data.translate(_IS_TELLING).rfind(True)
     guesses = chardet.detect_all(
         data,
         include_encodings=_EVIDENT if known else (*_EVIDENT, "ascii", "utf-8", *legacy),
         # A long plain tail only dilutes the evidence, and chardet would spend 0.3 ms on naming its language.
-        max_bytes=2 * (last_telling + 1) + 1,
+        max_bytes=2 * len(data.rstrip(_PLAIN)) + 1,
         ignore_threshold=True,
         compat_names=False,
         no_match_encoding=None,
@@ -67,15 +65,6 @@ def decode(data: bytes, known: str | None = None, like: str | None = None) -> De
     assumed = known or (like if best["mime_type"] == "application/octet-stream" else None) or "utf-8"
     # An edit may add any character to a file of ASCII.
     encoding = "utf-8" if best["encoding"] == "ascii" else _unmarked(best["encoding"] or assumed, data)
-    return decode_as(data, encoding)
-
-
-def differ_plainly(original: bytes, edited: bytes) -> bool:
-    """Whether an edit has touched none of the bytes that show an encoding."""
-    return original.translate(None, _PLAIN) == edited.translate(None, _PLAIN)
-
-
-def decode_as(data: bytes, encoding: str) -> Decoded:
     try:
         text = data.decode(encoding, "strict" if encoding.startswith(("utf-16", "utf-32")) else "surrogateescape")
     except UnicodeDecodeError:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from docfidelity.core.errors import LimitExceeded, UnreadableDocument
 from docfidelity.core.limits import DEFAULT_LIMITS, Limits
-from docfidelity.core.model.encoding import Decoded, charset, decode, decode_as, differ_plainly, encode
+from docfidelity.core.model.encoding import Decoded, charset, decode, encode
 from docfidelity.core.results import Span
 
 Range = tuple[int, int]
@@ -78,7 +78,6 @@ class Source:
         self._redeclared: dict[str | None, Source] = {}  # kept so that none is decoded twice
         self._like = like.decoded.encoding if like and like.decoded.legacy else None
         self._like_guessed = bool(like and like.guessed)
-        self._like_utf8 = like.content if like and like.decoded.encoding == "utf-8" else None
         if like and like.content == content and (like._declared, like.encoding) == (declared, self.encoding):
             self.decoded = like.decoded  # most files of an edited folder are as they were
 
@@ -90,10 +89,7 @@ class Source:
         """The text with its own line ends, its encoding, and whether it had a byte order mark."""
         if isinstance(self.content, str):
             return Decoded(self.content.removeprefix("\ufeff"), "utf-8", self.content.startswith("\ufeff"))
-        known = self.encoding or self._declaration()
-        if not known and isinstance(self._like_utf8, bytes) and differ_plainly(self._like_utf8, self.content):
-            return decode_as(self.content, "utf-8")
-        return decode(self.content, known, self._like)
+        return decode(self.content, self.encoding or self._declaration(), self._like)
 
     @property
     def guessed(self) -> bool:
@@ -143,7 +139,7 @@ class Source:
             return self
         if declared not in self._redeclared:
             source = Source(self.content, self.name, self.limits, declared, encoding=self.encoding)
-            source._like, source._like_guessed, source._like_utf8 = self._like, self._like_guessed, self._like_utf8
+            source._like, source._like_guessed = self._like, self._like_guessed
             if "decoded" in vars(self) and source._declaration() == self._declaration():
                 source.decoded = self.decoded
             self._redeclared[declared] = source

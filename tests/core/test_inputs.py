@@ -162,3 +162,9 @@ def test_a_relative_of_the_format_with_the_same_extension_is_text(name, domain, 
 def test_yaml_with_a_stray_tab_is_still_broken():
     with pytest.raises(UnreadableDocument):
         compare("a:\n  b: 1\n\tc: 2\n", "", name="a.yaml")
+
+
+@pytest.mark.parametrize("name", [".gitignore", ".dockerignore", "web.dockerignore", "CODEOWNERS"])
+def test_a_list_of_patterns_is_no_listing_of_files(name):
+    patterns = "/build/\n/logs/\n/docs/out/\n/tmp/\n"
+    assert parse(patterns, name=name).domain == "text"

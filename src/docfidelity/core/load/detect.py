@@ -28,6 +28,8 @@ _SOURCE_CODE = frozenset(
     )
     for extension in extensions.split()
 )
+# These look like listings of files, but the order of their lines counts, and so does a last slash.
+_PATTERN_LISTS = (".*ignore", "*.*ignore", ".gitattributes", "CODEOWNERS", "sparse-checkout", "MANIFEST.in")
 
 
 class Guess(NamedTuple):
@@ -61,7 +63,8 @@ def detect_file(source: Source) -> Guess:
         confidence, domain = _by_content(source, _hinted(source, rivals))
         return Guess(domain, confidence >= _CERTAIN) if domain else Guess(resolve(owners[0].name), True)
     suffix = Source("", name).suffix
-    cards = sharers if suffix in _SOURCE_CODE else [*map(card, card_names()), *plugin_cards()]
+    has_no_domain = suffix in _SOURCE_CODE or fit(name, _PATTERN_LISTS)
+    cards = sharers if has_no_domain else [*map(card, card_names()), *plugin_cards()]
     # Much that is neither looks like Markdown or prose, whose free re-wrapping would hide its changes.
     unlikely = ("markdown",) if owners else ("markdown", "fiction") if suffix else ()
     cards = [one for one in cards if one.name not in unlikely]

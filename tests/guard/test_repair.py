@@ -129,3 +129,37 @@ def test_after_the_last_retry_run_repairs_or_gives_back_the_original():
     repaired, failed = asyncio.run(guard.arun(editor, "", retries=1)), guard.run(lambda _: DAMAGED, "", then="fail")
     assert (repaired.ok, repaired.attempts, repaired.text) == (True, 2, REPRICED)
     assert (failed.ok, failed.attempts, failed.text) == (False, 3, PRICES)
+
+
+NARROW = "| Item | Price |\n|---|---|\n| rope | 4 |\n| oar | 61 |\n"
+WIDE = "| Item | Stock | Price |\n|---|---|---|\n| rope | 12 | 4 |\n| oar | 3 | 61 |\n"
+PINS = "steps:\n  - uses: up@aa # v4.6.2\n  - uses: down@bb # v5.0.0\n"
+REPINNED = "steps:\n  - uses: up@cc # v5.0.0\n  - uses: down@dd # v6.0.0\n"
+LOGIN = "export const options = [\n  login({\n    id: env.ID,\n    secret: env.SECRET,\n    retry: 2,\n  }),\n];\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "original", "edited"),
+    [
+        ("a.md", NARROW, WIDE),
+        ("a.md", WIDE, NARROW),
+        ("a.yaml", PINS, REPINNED),
+        ("a.ts", LOGIN, LOGIN.replace("    retry: 2,\n", "")),
+    ],
+)
+def test_a_clean_edit_comes_back_as_it_was_made(name, original, edited):
+    repair = Guard(original, name=name, allow="**").check(edited).repair()
+    assert (repair.ok, repair.text) == (True, edited)
+
+
+def test_comments_stay_with_their_lines_beside_damage():
+    guard = Guard("name: ci\n" + PINS, name="a.yaml", allow=["steps", "**/comment"])
+    repair = guard.check("name: cd\n" + REPINNED).repair()
+    assert (repair.ok, repair.text) == (True, "name: ci\n" + REPINNED)
+
+
+def test_leave_for_one_record_is_none_for_a_default_that_others_take():
+    zone = "$ORIGIN a.example.\n$TTL 1d\n@ IN SOA ns hm 1 2 3 4 5\n@ IN NS ns\nns IN A 192.0.2.1\n"
+    edited = zone.replace("1d", "1h")
+    assert not Guard(zone, name="a.zone", allow="record[type=SOA]/ttl").check(edited).ok
+    assert Guard(zone, name="a.zone", allow="record/ttl").check(edited).repair().text == edited

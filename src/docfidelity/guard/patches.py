@@ -17,6 +17,7 @@ from docfidelity.core.model.values import number
 Replacement = tuple[Range, str]
 
 _TOKEN = re.compile(r"\w+(?:\.\d+)*|[^\S\n]+|.", re.DOTALL)
+_ITEM_NUMBER = re.compile(r"^[0-9]+[.)] +")
 _WORDS_AND_BETWEEN = re.compile(r"\w(?:.*\w)?", re.DOTALL)
 
 
@@ -139,8 +140,28 @@ class Region:
 
 
 def worded_lines(text: str) -> Counter[str]:
-    """Count the lines that hold a word, without the indentation and the commas that depend on where they stand."""
-    return Counter(line.strip(" \t,") for line in text.split("\n") if WORD.search(line))
+    """Count the lines that hold a word, without the indent, number and commas that depend on where they stand."""
+    return Counter(_ITEM_NUMBER.sub("", line.strip(" \t,")) for line in text.split("\n") if WORD.search(line))
+
+
+def whole_lines(text: str, span: Range) -> Range:
+    start = text.rfind("\n", 0, span[0]) + 1
+    return (start, text.find("\n", max(span[0], span[1] - 1)) + 1 or len(text)) if span[1] > start else span
+
+
+def runs(patches: Iterable[Patch]) -> list[list[Patch]]:
+    """Group the patches that adjoin."""
+    groups: list[list[Patch]] = []
+    for patch in patches:
+        if groups and groups[-1][-1].old[1] == patch.old[0]:
+            groups[-1].append(patch)
+        else:
+            groups.append([patch])
+    return groups
+
+
+def joined(run: Sequence[Patch]) -> Patch:
+    return Patch((run[0].old[0], run[-1].old[1]), (run[0].new[0], run[-1].new[1]))
 
 
 def splice(text: str, replacements: Iterable[Replacement]) -> str:

@@ -124,12 +124,12 @@ def _amount_breaches(node: Node, words: Tokens) -> Iterator[Breach]:
 
 
 def _fold_numbering(differences: list[Difference]) -> None:
-    """An entry that was lost or added breaks the numbering of the next, and that is the same fault."""
+    """An entry that was lost, added, or moved with its number breaks the numbering of the next: it is one fault."""
     ending_before = {
         (side.source, _next_text(side.source.text, side.span[1])): one
         for one in differences
         for side in (one.old, one.new)
-        if one.field is None and side.span
+        if one.field is None and side.span and (one.came_or_went or one.old.text == one.new.text)
     }
     for number in (one for one in differences if one.field in _NUMBERING):
         for side in number.old, number.new:

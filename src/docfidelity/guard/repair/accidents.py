@@ -17,8 +17,11 @@ from docfidelity.guard.saving import FilePair
 _MOST_PLACEHOLDERS = 200  # each is located by counting lines
 
 
-def without_accidents(pair: FilePair, damage: Sequence[Difference]) -> str:
-    """Take off a reply's wrapping, and put the original's text in the place of masks, placeholders and a lost end."""
+def without_accidents(pair: FilePair, damage: Sequence[Difference], *, fills: bool) -> str:
+    """Take off a reply's wrapping, and put the original's text in the place of masks, placeholders and a lost end.
+
+    Without `fills`, placeholders stay.
+    """
     original, edited = pair.old.text, pair.new.text
     broken = any(difference.kind is ChangeKind.INVALID for difference in damage)
     # An unreadable file has one change, and so shows only the first of its accidents.
@@ -33,7 +36,7 @@ def without_accidents(pair: FilePair, damage: Sequence[Difference]) -> str:
         edited = edited[wrapping.start : wrapping.end]
         if edited.strip():
             edited = edited.rstrip() + original[len(original.rstrip()) :]
-    if Cause.PLACEHOLDER in causes or wrapping:
+    if fills and (Cause.PLACEHOLDER in causes or wrapping):
         edited = _fill_placeholders(original, edited)
     stop = symptoms.cut(original, edited) if Cause.TRUNCATION in causes or wrapping else None
     return with_lost_end(original, edited) if stop and stop.mid_line else edited

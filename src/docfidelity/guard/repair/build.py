@@ -19,7 +19,9 @@ from docfidelity.guard.repair.order import unreported_moves
 from docfidelity.guard.repair.target import Target, written_parts
 from docfidelity.guard.saving import Contents, FilePair, file_pairs, is_rename, save_like
 
-_MOST_READINGS = 24  # spent on finding which of the edit's other lines are needed; halving finds 3 among 200
+# Readings find which of the edit's other lines are needed. With 24, halving finds 3 among 200.
+# A small file gets more: as many as make a megabyte, which is a second or two.
+_FEWEST_READINGS, _MOST_READINGS, _MOST_CHARACTERS = 24, 150, 1_000_000
 _NUMBERS = re.compile(r"[0-9a-fA-F]*[0-9][0-9a-fA-F]*")
 
 _Drafts = Mapping[FilePair, str]
@@ -135,7 +137,10 @@ class Builder:
         near = [_Extra(pair, patch) for pair, rest in leftovers.items() for patch in rest.near]
         far = [_Extra(pair, patch) for pair, rest in leftovers.items() for patch in rest.far]
         counts = [extra for extra in far if _is_count(leftovers[extra.pair].texts, extra.patch)]
-        for extras in (near, [*near, *counts], [*near, *far]):
+        in_values = [_Extra(pair, patch) for pair, rest in leftovers.items() for patch in rest.in_values]
+        # The last resort has lines of marks alone too, such as the rule below a table's header.
+        every = [_Extra(pair, patch) for pair, rest in leftovers.items() for patch in rest.harmless]
+        for extras in (near, [*near, *counts], [*near, *far], in_values, every):
             if best := attempt(extras):
                 break
         else:
@@ -144,14 +149,15 @@ class Builder:
         shifted = {_Extra(pair, patch) for pair, rest in leftovers.items() for patch in rest.shifted(rest.harmless)}
         if smaller := attempt(unmoved := [extra for extra in extras if extra not in shifted]):
             best, extras = smaller, unmoved
-        limit, size = len(self._tried) + _MOST_READINGS, len(extras)
+        affordable = _MOST_CHARACTERS // (1 + sum(len(pair.old.text) for pair in self._texts))
+        limit, size = len(self._tried) + min(max(_FEWEST_READINGS, affordable), _MOST_READINGS), len(extras)
         while size > 1 and len(self._tried) < limit:
             size = (min(size, len(extras)) + 1) // 2
             for group in [set(extras[start : start + size]) for start in range(0, len(extras), size or 1)]:
                 rest = [extra for extra in extras if extra not in group]
                 if len(self._tried) < limit and (smaller := attempt(rest)):
                     best, extras = smaller, rest
-        if len(self._tried) >= limit and not set(extras) <= {*near, *counts}:
+        if len(self._tried) >= limit and not set(extras) <= {*near, *counts, *in_values}:
             self._tried = [entry for entry in self._tried if not self._is_good(entry[1])]
             return None  # other lines of the edit would be saved without proof that they are needed
         drafts, keep, drop = self._without_respacing(best.judgement), self._target.keep, self._target.drop

@@ -5,7 +5,7 @@ Nothing here has to be right for every reader, since the result is read back. Wh
 
 from __future__ import annotations
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
@@ -16,6 +16,7 @@ from docfidelity.core.model.tree import File, Node
 from docfidelity.core.results import ChangeKind
 from docfidelity.guard.patches import Cover, Patch, Region, Replacement, splice
 from docfidelity.guard.repair import manner
+from docfidelity.guard.repair.placement import Placer
 from docfidelity.guard.repair.records import Container, Row
 from docfidelity.guard.repair.target import written_parts
 from docfidelity.guard.saving import FilePair, as_bytes, is_rename, save_like
@@ -39,11 +40,21 @@ def graft(
     return _Graft(pair, pair.own(written_parts(drop))).replacements(pair.own(parts))
 
 
+def guessed_places(pair: FilePair, keep: Sequence[Difference], drop: Sequence[Difference]) -> list[Range]:
+    """Return the lost records beside which one arrives, where the edit does not show which of the two is first."""
+    arrivals = [one for one in pair.own(written_parts(keep)) if one.field is None and one.new.span]
+    grafting = _Graft(pair, pair.own(written_parts(drop)))
+    grafting.replacements(arrivals)
+    return grafting.guesses
+
+
 class _Graft:
     def __init__(self, pair: FilePair, drop: Sequence[Difference]) -> None:
         self._pair, self._texts, self._drop = pair, pair.texts, drop
         self._damage = pair.region(one for one in drop if not _is_coarse(one))
-        self._dropped = {one.old.span for one in drop if one.field is None and one.kind is ChangeKind.DELETED}
+        lost = (one.old.span for one in drop if one.field is None and one.kind is ChangeKind.DELETED)
+        self._placer = Placer(self._texts, set(filter(None, lost)))
+        self.guesses: list[Range] = []
         self._containers: dict[Hashable, Container] = {}
         self._pieces: dict[Patch, list[Patch]] = {}
         self._done: list[Replacement] = []
@@ -150,9 +161,8 @@ class _Graft:
         span = difference.new.span
         if difference.old.node or span is None or difference.new.source.name != self._pair.new.name:
             return None
-        started = bisect_right(self._lines, span[0], key=lambda line: line.new[0])
-        line = self._lines[started - 1] if started else None
-        if line is None or any(text.count("\n") != 1 for text in self._texts.of(line)):
+        line = self._placer.line_at(span[0], side=1)
+        if any(text.count("\n") != 1 for text in self._texts.of(line)):
             return None
         for piece in self._texts.by_words(line):
             if piece.new == span and self._texts.of(piece)[0].strip() and not known.touches(piece.old):
@@ -171,7 +181,8 @@ class _Graft:
             container = self._container(parent, new.parent)
             position, after = container.new.index(new.node), container.old.index(old.neighbour)
             if position is not None and after is not None and container.can_take(position):
-                after = self._past_dropped(container.old, after, new.span[0])
+                after, is_guess = self._placer.place(container.old, after, new.node or difference.node, new.span)
+                self.guesses += [container.old.spans[after]] if is_guess else []
                 container.arriving.setdefault(after, {})[position] = difference
             else:
                 self._done += map(self._texts.replacement, self._pieces_at(Region([], [new.span]), parent, new.parent))
@@ -181,28 +192,14 @@ class _Graft:
         key = old and (old.kind, len(old.children), old.span or old)
         if key not in self._containers:
             rows = Row(self._texts.old, old, self._pair.old), Row(self._texts.new, new, self._pair.new)
-            self._containers[key] = Container(*rows)
+            self._containers[key] = Container(*rows, self._placer.dropped)
         elif new and not self._containers[key].new.spans:
             self._containers[key].new = Row(self._texts.new, new, self._pair.new)
         return self._containers[key]
 
-    def _past_dropped(self, old: Row, after: int, start: int) -> int:
-        """Among records that the edit lost or disfigured, place an arrival by its lines. `start` is its offset."""
-        while after + 1 < len(old.spans) and old.spans[after + 1] in self._dropped:
-            started = bisect_right(self._lines, start, key=lambda line: line.new[0])
-            line = self._lines[started - 1] if started else Patch((0, 0), (0, 0))
-            if old.spans[after + 1][0] >= line.old[1] + max(0, start - line.new[1]):
-                break
-            after += 1
-        return after
-
-    @cached_property
-    def _lines(self) -> list[Patch]:
-        return list(self._texts.by_lines())
-
     @cached_property
     def _altered(self) -> Cover:
-        return Cover(line.old for line in self._lines)
+        return Cover(line.old for line in self._placer.lines)
 
     def _moved_text(self, difference: Difference) -> str | None:
         """Return the original's text of a record that moves within this file, with the changes inside it."""

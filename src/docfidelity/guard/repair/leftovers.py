@@ -12,7 +12,7 @@ from docfidelity.core.diff.difference import Difference
 from docfidelity.core.diff.lines import lines_of, words
 from docfidelity.core.model.source import Range, Source
 from docfidelity.core.results import ChangeKind, Span
-from docfidelity.guard.patches import Cover, Patch, Region, Texts, splice, worded_lines
+from docfidelity.guard.patches import Cover, Patch, Region, Texts, joined, runs, splice, whole_lines, worded_lines
 from docfidelity.guard.repair.target import written_parts
 from docfidelity.guard.saving import LINE_END, FilePair, with_line_ends
 
@@ -50,15 +50,24 @@ class Leftovers:
 
     @property
     def far(self) -> list[Patch]:
-        """The other harmless patches that alter words. Marks and spaces alone are never bookkeeping over there."""
+        """The other harmless patches that alter words. Marks and spaces alone are seldom bookkeeping over there."""
         others = (patch for patch in self.harmless if not self._requested.touches(patch, slack=1))
         # Lines that were wrapped anew have the same words only together.
-        runs = (run for run in _runs(others) if self.texts.changes_words(_joined(run)))
+        reworded = (run for run in runs(others) if self.texts.changes_words(joined(run)))
         far: list[Patch] = []
-        for run in runs:
+        for run in reworded:
             line_for_line = all(all(self.texts.of(patch)) for patch in run)
-            far += filter(self.texts.changes_words, run) if line_for_line else [_joined(run)]
+            far += filter(self.texts.changes_words, run) if line_for_line else [joined(run)]
         return far
+
+    @property
+    def in_values(self) -> list[Patch]:
+        """The harmless patches on the lines of a requested change, or of the value that it is a part of."""
+        leaves = [one for one in self._keep if one.field is not None and not one.node.children]
+        old = (one.old.node.span for one in leaves if one.old.node)
+        new = (one.new.node.span for one in leaves if one.new.node)
+        values = self._lines_of(map(self._in_draft, filter(None, old)), filter(None, new))
+        return [patch for patch in self.harmless if self._requested.touches(patch, slack=1) or values.touches(patch)]
 
     def _is_restyling(self, piece: Patch) -> bool:
         """Whether a piece, away from the requested text, spells the same thing otherwise or respaces another line."""
@@ -85,7 +94,18 @@ class Leftovers:
         )
         if self._keep and re.search("[├└]|[|`+]--", self._pair.old.text):
             entailed += self._redrawn()
-        return [*entailed, *filter(self._was_overwritten, near), *self._other_halves()]
+        return [*entailed, *filter(self._was_overwritten, near), *self._other_halves(), *self._run_together()]
+
+    def _run_together(self) -> Iterator[Patch]:
+        """Yield the lines that both sides have alike, where grafting joined them to others or indented them anew."""
+        original, draft, edit = (
+            Counter(lines_of(text)) for text in (self._pair.texts.old, self.texts.old, self.texts.new)
+        )
+        spoilt = (original & edit) - draft
+        for run in runs(self.harmless) if spoilt else ():
+            lines = filter(str.strip, lines_of(self.texts.of(joined(run))[1]))
+            if any(line in spoilt for line in lines) and not self.texts.changes_words(joined(run)):
+                yield from run
 
     def shifted(self, patches: Sequence[Patch]) -> list[Patch]:
         """Return those of some patches that only take lines from one place to another."""
@@ -146,19 +166,19 @@ class Leftovers:
         if not draft or not original.strip():
             return False
         if draft.strip():
-            if not edit and patch.old == _whole_lines(self.texts.old, patch.old) and draft not in self._pair.old.text:
+            if not edit and patch.old == whole_lines(self.texts.old, patch.old) and draft not in self._pair.old.text:
                 return True  # the rest of a line that the edit took away whole
             if draft.rstrip() + "\n" == edit and " \n" not in original:
                 return True
             return not set(words(draft)) <= {*words(edit), *words(original)}
         # Spacing between words is the original's layout, which an edit that is all on one line lacks too.
-        start, end = _whole_lines(self.texts.old, (patch.old[0], patch.old[1] + draft.endswith("\n")))
+        start, end = whole_lines(self.texts.old, (patch.old[0], patch.old[1] + draft.endswith("\n")))
         return not edit and not all(map(str.strip, lines_of(self.texts.old[start:end])))
 
     def _redrawn(self) -> list[Patch]:
         """Return the lines of a drawn tree whose branches end elsewhere now."""
-        runs = _runs(filter(self._is_redrawn, self.harmless))
-        beside = (run for run in runs if any(self._requested.touches(patch, slack=1) for patch in run))
+        redrawn = runs(filter(self._is_redrawn, self.harmless))
+        beside = (run for run in redrawn if any(self._requested.touches(patch, slack=1) for patch in run))
         return [patch for run in beside for patch in run]
 
     def restyled(self, result: Source) -> Iterator[Span]:
@@ -218,7 +238,7 @@ class Leftovers:
 
     def _lines_of(self, in_draft: Iterable[Range], in_edit: Iterable[Range]) -> Region:
         old, new = self.texts.old, self.texts.new
-        return Region((_whole_lines(old, span) for span in in_draft), (_whole_lines(new, span) for span in in_edit))
+        return Region((whole_lines(old, span) for span in in_draft), (whole_lines(new, span) for span in in_edit))
 
     def _spans(self, differences: Sequence[Difference], side: int) -> list[Range]:
         sides = ((one.old, one.new)[side] for one in differences)
@@ -250,21 +270,6 @@ class Leftovers:
         return was.end() == now.end() and all(char in self._pair.old.text for char in now[0])
 
 
-def _runs(patches: Iterable[Patch]) -> list[list[Patch]]:
-    """Group the patches that adjoin."""
-    runs: list[list[Patch]] = []
-    for patch in patches:
-        if runs and runs[-1][-1].old[1] == patch.old[0]:
-            runs[-1].append(patch)
-        else:
-            runs.append([patch])
-    return runs
-
-
-def _joined(run: Sequence[Patch]) -> Patch:
-    return Patch((run[0].old[0], run[-1].old[1]), (run[0].new[0], run[-1].new[1]))
-
-
 def _with_marks(text: str, span: Range) -> Range:
     start, end = min(span[0], len(text)), span[1]
     while start and not (text[start - 1].isalnum() or text[start - 1] == "\n"):
@@ -272,8 +277,3 @@ def _with_marks(text: str, span: Range) -> Range:
     while end < len(text) and not (text[end].isalnum() or text[end] == "\n"):
         end += 1
     return start, end
-
-
-def _whole_lines(text: str, span: Range) -> Range:
-    start = text.rfind("\n", 0, span[0]) + 1
-    return (start, text.find("\n", max(span[0], span[1] - 1)) + 1 or len(text)) if span[1] > start else span

@@ -21,6 +21,7 @@ from docfidelity.guard.judge import Judge, Judgement
 from docfidelity.guard.objects import Objects
 from docfidelity.guard.policy.rules import Requirement, shown_safely
 from docfidelity.guard.repair.build import Builder, Built
+from docfidelity.guard.repair.graft import guessed_places
 from docfidelity.guard.repair.leftovers import Leftovers
 from docfidelity.guard.repair.recover import Recovery
 from docfidelity.guard.repair.target import Target, is_whole_file
@@ -35,6 +36,7 @@ from docfidelity.guard.saving import (
 )
 
 _MOST_LINES_SOUGHT = 10  # each costs a pass over both texts
+_TELLING = 30  # characters: a lone line that is shorter stands in too many others
 _UNDONE = "damage hides what the edit did here, so a requested change may be lost"
 _ENTANGLED = "the requested changes cannot be told apart from the rest of the edit"
 
@@ -153,6 +155,9 @@ class Mender:
         broken = [one for one in target.drop if one.kind is ChangeKind.INVALID and is_whole_file(one)]
         doubts = [*recovery.doubts, *(one.old.source.locate(None) for one in broken if judge.rules.allows_anything)]
         if not self._judgement.ok:
+            doubts += recovery.shown_but_lacking(built.judgement.edited)
+            for pair in (pair for pair in self._pairs(target.edit) if pair.is_text):
+                doubts += map(pair.old.locate, guessed_places(pair, target.keep, target.drop))
             versions = self._judgement.edited, built.judgement.edited
             doubts += [one.old.source.locate(one.old.span) for one in target.keep if _was_displaced(one, *versions)]
         undone = [Problem("undone", ProblemSeverity.ERROR, _UNDONE, span) for span in dict.fromkeys(doubts)]
@@ -236,8 +241,7 @@ def _was_displaced(difference: Difference, reply: Document, result: Document) ->
     original = difference.old.source
     edited, built = (document.main or document.sources.get(original.name) for document in (reply, result))
     lines = list(filter(None, map(str.strip, difference.old.text.split("\n"))))[:_MOST_LINES_SOUGHT]
-    # A lone line stands in too many others to tell.
-    if edited is None or built is None or len(lines) < 2:
+    if edited is None or built is None or (len(lines) < 2 and sum(map(len, lines)) < _TELLING):
         return False
     lost = sum(edited.text.count(line) >= original.text.count(line) > built.text.count(line) for line in lines)
     return 2 * lost > len(lines)

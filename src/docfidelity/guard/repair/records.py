@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
 from itertools import groupby, pairwise
 
 from docfidelity.core.diff.difference import Difference
+from docfidelity.core.diff.intern import lane_of
 from docfidelity.core.diff.lines import words
 from docfidelity.core.model.source import Range, Source
-from docfidelity.core.model.tree import Node
+from docfidelity.core.model.tree import FREE, Node
 from docfidelity.core.model.values import show
 from docfidelity.guard.patches import Replacement, splice
 from docfidelity.guard.repair import manner
@@ -32,6 +33,11 @@ class Row:
         children = parent.children if parent else ()
         self.nodes = {node.span: node for node in children if node.span and (node.source or source).name == source.name}
         self.spans = sorted(self.nodes)
+        self._parent = parent
+
+    def keeps_order(self, one: Node, other: Node) -> bool:
+        """Whether it matters which of two children comes first."""
+        return self._parent is not None and lane_of(self._parent, one) == lane_of(self._parent, other) != FREE
 
     def index(self, node: Node | None) -> int | None:
         """Return a child's position. It is -1 for no child, and None for one that is not in this text."""
@@ -66,8 +72,10 @@ class Row:
 class Container:
     """One container on both sides, with the records that leave it and those that arrive."""
 
-    def __init__(self, old: Row, new: Row) -> None:
+    def __init__(self, old: Row, new: Row, dropped: Collection[Range]) -> None:
         self.old, self.new = old, new
+        self._dropped = dropped
+        """The places of the records that the edit lost, and that stay."""
         self.leaving: dict[int, Difference] = {}
         """By their positions in the original."""
         self.arriving: dict[int, dict[int, Difference]] = {}
@@ -161,7 +169,10 @@ class Container:
         """Put a run of records, by their positions in the edit, after a child of the original."""
         old, beside = self.old, max(after, 0)
         first, *_ = positions = list(records)
-        opening, closing = self._gap(first - 1, beside), self._gap(positions[-1], beside)
+        # Where the edit lost a neighbour, its separator there may be two.
+        is_lost = [0 <= index < len(old.spans) and old.spans[index] in self._dropped for index in (after, after + 1)]
+        opening = self._gap(None if is_lost[0] else first - 1, beside)
+        closing = self._gap(None if is_lost[1] else positions[-1], beside)
         body = records[first] + "".join(self._gap(one - 1, beside) + records[one] for one in positions[1:])
         if after < 0:
             anything_stays = len(self.leaving) < len(old.spans)
@@ -173,10 +184,10 @@ class Container:
         spaces = _TRAILING_SPACE.match(old.text, end) if next_stays and opening.startswith("\n") else None
         return (spaces.end() if spaces else end,) * 2, opening + body
 
-    def _gap(self, after: int, beside: int) -> str:
+    def _gap(self, after: int | None, beside: int) -> str:
         """Return the separator that follows a child of the edit, as the original would write it."""
         old, new = self.old, self.new
-        own = () if self._is_restyled else (new.gap(after),)
+        own = () if self._is_restyled or after is None else (new.gap(after),)
         choices = (*own, old.gap(beside), old.gap(beside - 1), *old.gaps[:1], *new.gaps[:1], "\n")
         gap = next(choice for choice in choices if choice is not None)
         above, newline, indent = gap.rpartition("\n")

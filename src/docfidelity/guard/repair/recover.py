@@ -8,15 +8,17 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 
+from docfidelity.core.causes import symptoms
 from docfidelity.core.diff.difference import Difference
 from docfidelity.core.diff.lines import words
+from docfidelity.core.load.document import Document
 from docfidelity.core.model.source import Range
-from docfidelity.core.results import Cause, ChangeKind, Span
+from docfidelity.core.results import Cause, ChangeKind, ProblemSeverity, Span
 from docfidelity.guard.judge import Judge, Judgement
-from docfidelity.guard.patches import Cover, Patch, Texts, splice
+from docfidelity.guard.patches import Cover, Patch, Texts, splice, worded_lines
 from docfidelity.guard.repair.accidents import with_lost_end, without_accidents
 from docfidelity.guard.repair.scope import Scope
-from docfidelity.guard.repair.survey import Survey, is_plain
+from docfidelity.guard.repair.survey import Survey, is_allowed, is_plain
 from docfidelity.guard.repair.target import is_whole_file, written_parts
 from docfidelity.guard.saving import FilePair, file_pairs, save_like
 
@@ -39,11 +41,7 @@ class Recovery:
         self.judgement = judgement
         self.doubts: list[Span] = []
         self._surveys: dict[FilePair, Survey] = {}
-        struck = [pair for pair in self._damaged() if any(difference.cause for difference in self._damage(pair))]
-        self.judgement = self._judged({pair: without_accidents(pair, self._damage(pair)) for pair in struck})
-        named = {one for _, one in judgement.requested if one.sure}  # the policy asks for these very accidents
-        if any(one.cause is Cause.PLACEHOLDER and one not in named for one in judgement.differences):
-            self._doubt_fillings(judgement)
+        self._undo_accidents()
         for step in (self._drop_last_commas, self._mend, self._disentangle, self._uncover, self._doubt_what_is_hidden):
             for pair in self._damaged():
                 step(pair)
@@ -62,6 +60,37 @@ class Recovery:
         self.doubts += self._losses(difference for _, difference in before.requested)
         return True
 
+    def shown_but_lacking(self, result: Document) -> Iterator[Span]:
+        """Locate each line that proved to be an allowed change, and that a result has as the original had it."""
+        for pair, survey in self._surveys.items():
+            if survey.proven and (built := result.main or result.sources.get(pair.old.name)):
+                texts = Texts(pair.old.text, built.text)
+                lines = list(texts.by_lines())
+                places = Cover(line.old for line in lines)
+                # Among equal or lost lines, the same change can be aligned elsewhere.
+                altered = {text for line in lines for side in texts.of(line) for text in worded_lines(side)}
+                for line in survey.proven:
+                    own = worded_lines("".join(survey.texts.of(line)))
+                    if not places.touches(line.old, slack=1) and altered.isdisjoint(own):
+                        yield _located(pair, line.old)
+
+    def _undo_accidents(self) -> None:
+        reply = self.judgement
+        struck = [pair for pair in self._damaged() if any(difference.cause for difference in self._damage(pair))]
+        fills = not any(map(self._asks_for_placeholders, struck))
+        self.judgement = self._judged(
+            {pair: without_accidents(pair, self._damage(pair), fills=fills) for pair in struck}
+        )
+        named = {one for _, one in reply.requested if one.sure}  # the policy asks for these very accidents
+        if fills and any(one.cause is Cause.PLACEHOLDER and one not in named for one in reply.differences):
+            self._doubt_fillings(reply)
+
+    def _asks_for_placeholders(self, pair: FilePair) -> bool:
+        """Whether the policy names what a file's placeholders do, as it would for "replace the body by a stub"."""
+        marks = Cover(symptoms.placeholders(pair.old.text, pair.new.text))
+        stubs = [line for line in pair.texts.by_lines() if marks.touches(line.new)] if marks else []
+        return bool(stubs) and is_allowed(self._judge, pair, stubs)
+
     def _doubt_fillings(self, unfilled: Judgement) -> None:
         """Doubt what placeholders were taken to stand for, where the edit also deleted or moved records."""
         before, now = ([one for _, one in edit.requested if one.field is None] for edit in (unfilled, self.judgement))
@@ -79,17 +108,20 @@ class Recovery:
             name: Cover(_old_span(part) for part in kept if part.old.source.name == name)
             for name in {part.old.source.name for part in kept}
         }
+        deleted = {part.old.span for part in kept if part.kind is ChangeKind.DELETED}
         losses = []
         for difference in earlier:
             place = places.get(difference.old.source.name)
             is_left = place and place.touches(_old_span(difference), slack=1)
+            if difference.kind is ChangeKind.MOVED and difference.old.span in deleted:
+                is_left = False  # half of a move is a loss
             if not is_left and (difference.kind, difference.new.text) not in texts:
                 losses.append(difference.old.source.locate(_old_span(difference)))
         return losses
 
     def _damaged(self) -> list[FilePair]:
         pairs = file_pairs(self._judge.original, self.judgement.edited, self.judgement.differences)
-        return [pair for pair in pairs if pair.is_text and self._damage(pair)]
+        return [pair for pair in pairs if pair.is_text and (self._damage(pair) or _fault(self.judgement, pair))]
 
     def _damage(self, pair: FilePair) -> list[Difference]:
         return pair.own(difference for _, difference in self.judgement.collateral)
@@ -105,13 +137,16 @@ class Recovery:
         return self.judgement if contents == given else self._judge(contents)
 
     def _doubt(self, pair: FilePair, span: Range) -> None:
-        size = len(pair.old.text)
-        self.doubts.append(pair.old.locate((min(span[0], size), min(span[1], size))))
+        self.doubts.append(_located(pair, span))
 
     def _narrowed(self, survey: Survey, kept: Sequence[Patch] = ()) -> Iterator[Judgement]:
-        """Judge the original with the edit's lines that have open text, and then with just that text."""
+        """Judge the original with the edit's lines that have open text, with just that text, and with its content."""
         open_lines = survey.open_pieces()
-        versions = (survey.texts.applied({*own, *kept}) for own in (open_lines, chain(*open_lines.values())))
+        pieces = list(chain(*open_lines.values()))
+        content = (
+            piece for piece in pieces if piece in survey.shown or not survey.scope.is_syntax(survey.texts, piece)
+        )
+        versions = (survey.texts.applied({*own, *kept}) for own in (open_lines, pieces, content))
         return (self._judged({survey.pair: text}) for text in dict.fromkeys(versions))
 
     def _drop_last_commas(self, pair: FilePair) -> None:
@@ -226,12 +261,14 @@ class Recovery:
         survey = self._survey(pair)
         if not (survey.hides_something() or survey.misplaces_something()):
             return
+        warned = _warnings(self.judgement)
         harmless = [piece for piece in survey.pieces if not survey.spoilt.touches(piece)]
         requested = [piece for piece in harmless if survey.wanted.touches(piece, slack=1)]
         bookkeeping = [line for line in survey.lines if not survey.spoilt.touches(line)]
         for candidate in chain(self._narrowed(survey, requested), self._narrowed(survey, requested + bookkeeping)):
             # Lines are aligned with no regard to records, so what the tree had found must still stand.
-            if _outline(self.judgement) <= _outline(candidate):
+            # A warning that the reply did not earn shows that only half of some change was taken.
+            if _outline(self.judgement) <= _outline(candidate) and _warnings(candidate) <= warned:
                 self.judgement = min(self.judgement, candidate, key=_badness)
             if not any(_badness(self.judgement)):
                 break
@@ -259,6 +296,11 @@ class Recovery:
                 self._doubt(pair, piece.old)
 
 
+def _located(pair: FilePair, span: Range) -> Span:
+    size = len(pair.old.text)  # patches count a last newline that the file may lack
+    return pair.old.locate((min(span[0], size), min(span[1], size)))
+
+
 def _lines_in(edit: Judgement) -> Counter[str]:
     texts = (source.text for source in edit.edited.sources.values() if not source.binary)
     return Counter(line for text in texts for line in text.split("\n") if words(line))
@@ -282,6 +324,10 @@ def _value_span(difference: Difference) -> Range | None:
 
 def _badness(judgement: Judgement) -> tuple[bool, int, int]:
     return not judgement.readable, len(judgement.collateral), len(judgement.errors)
+
+
+def _warnings(judgement: Judgement) -> set[str]:
+    return {problem.rule for problem in judgement.comparison.problems if problem.severity is ProblemSeverity.WARNING}
 
 
 def _outline(judgement: Judgement) -> Counter[Hashable]:

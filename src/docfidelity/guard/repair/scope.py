@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import accumulate, islice
@@ -14,13 +15,15 @@ from docfidelity.core.paths.place import Place
 from docfidelity.core.paths.selector import Selector, Target
 from docfidelity.core.results import ChangeKind
 from docfidelity.guard.judge import Judge
-from docfidelity.guard.patches import Patch, Texts
+from docfidelity.guard.patches import Patch, Texts, whole_lines
 from docfidelity.guard.policy.rules import Allow
 from docfidelity.guard.saving import FilePair
 
 _MOST_NAMES = 3  # a new member's name is among its first words
 _MOST_WORDS = 12  # of a patch, whose places are looked up; a slip is shorter
 _MOST_SIBLINGS = 50  # enough to see every kind of record that a container holds
+# A line that only closes something: `</p>`, `end`, `endloop`, `END IF;`, `} name;`.
+_CLOSER = re.compile(r"\s*(?:</[\w:.-]+>|end\w*(?: \w+)?;?|\} ?\w+;)\s*", re.IGNORECASE)
 
 
 class Scope:
@@ -47,13 +50,15 @@ class Scope:
         if not rules:
             return False
         start = patch.old[0] + len(old) - len(old.lstrip()) if old.strip() else patch.old[0]
+        end = max(start, _end_of_words(texts.old, patch.old[1])) if old.strip() else patch.old[1]
         places = list(self._places_at(start, self._top))
         # A slip and the deletion beside it are one patch, which starts at the slip.
         may_delete = ChangeKind.DELETED in kinds and (len(kinds) > 1 or "\n" not in old)
         later = islice(WORD.finditer(texts.old, *patch.old), _MOST_WORDS) if may_delete else ()
         spanned = dict.fromkeys(place for word in later for place in self._places_at(word.start(), self._top))
+        is_lost = not new and old.endswith("\n")
         present = self._unprotected(
-            target for place in (*places, *spanned) for target in _targets(place, (start, patch.old[1]), old)
+            one for place in (*places, *spanned) for one in _targets(place, (start, end), old, is_lost=is_lost)
         )
         names, adds = words(new)[:_MOST_NAMES], ChangeKind.INSERTED in kinds and bool(words(new))
         if adds:  # what stands behind a container's last record may be its next
@@ -72,6 +77,8 @@ class Scope:
         old, new = texts.of(patch)
         if not words(old) or len(words(new)) > len(words(old)):
             return False
+        if _CLOSER.fullmatch(texts.old, *whole_lines(texts.old, patch.old)):
+            return True
         for word in WORD.finditer(texts.old, *patch.old):
             for place in self._places_at(word.start(), self._top):
                 spans = place.node.field_spans().values()
@@ -143,10 +150,14 @@ def _end_of_words(text: str, offset: int) -> int:
     return offset
 
 
-def _targets(place: Place, span: Range, text: str) -> Iterator[Target]:
-    """Yield a node, and those of its fields that a stretch of its text may belong to."""
+def _targets(place: Place, span: Range, text: str, *, is_lost: bool) -> Iterator[Target]:
+    """Yield a node, and those of its fields that a stretch of its text may belong to, which may be lost lines."""
     yield Target(place)
     spans = place.node.field_spans()
+    if is_lost and place.node.span and span[0] <= place.node.span[0] and span[1] < place.node.span[1]:
+        # Without its first line a record is not there at all, so that is no change of a value which goes on below.
+        yield from (Target(place, name) for name, (start, end) in spans.items() if span[0] <= start and end <= span[1])
+        return
     touched = [name for name, (start, end) in spans.items() if start <= span[1] and span[0] <= end]
     unlocated = {name: value for name, value in place.node.fields.items() if name not in spans and value is not None}
     showing = [name for name, value in unlocated.items() if text.strip() in show(value)]

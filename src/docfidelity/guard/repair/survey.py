@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from docfidelity.core.diff.difference import Difference
-from docfidelity.core.diff.lines import alike, words
+from docfidelity.core.diff.lines import alike, lines_of, words
 from docfidelity.core.results import ChangeKind
 from docfidelity.guard.judge import Judge, Judgement
-from docfidelity.guard.patches import Cover, Patch, worded_lines
+from docfidelity.guard.patches import Cover, Patch, joined, runs, worded_lines
+from docfidelity.guard.repair.manner import indent_at
 from docfidelity.guard.repair.scope import Scope
 from docfidelity.guard.repair.target import written_parts
 from docfidelity.guard.saving import FilePair, save_like
 
 # Lines are tried alone up to this many, and this much reading, which is a few seconds. Past that, spans decide.
-_MOST_TRIALS, _MOST_CHARACTERS = 16, 2_000_000
+_MOST_TRIALS, _MOST_CHARACTERS = 32, 2_000_000
 
 
 class Survey:
@@ -37,11 +38,16 @@ class Survey:
         # A value may differ because of words far away, such as a link's definition, as well as by its own.
         self._judged = pair.region(() if unexplained else filter(is_plain, self.damage))
         murky = pair.region(difference for difference in self.damage if not is_plain(difference))
-        if len(self._pieces) > 1 and judge.rules.allows_anything:
+        if judge.rules.allows_anything:
             unclear = [*filter(murky.touches, self.lines), *unexplained]
             self.try_alone(unclear)
+            self._try_runs(unclear)
             if not (self.shown or self.requested):
                 self._try_all_but_one(unclear)
+            if not (self.shown or self.requested):
+                # A new record that was written over another reads as that one with all its values changed.
+                for line in (line for line in self.lines if line not in unclear and all(self.texts.of(line))):
+                    self._try_parts([line])
 
     @property
     def lines(self) -> list[Patch]:
@@ -50,6 +56,12 @@ class Survey:
     @property
     def pieces(self) -> list[Patch]:
         return [piece for line in self.lines for piece in self._pieces[line]]
+
+    @property
+    def proven(self) -> list[Patch]:
+        """The lines that are an allowed change when made alone, and no half of a move that is not allowed."""
+        lines = (line for line in self.lines if not self.shown.isdisjoint(self._pieces[line]))
+        return [line for line in lines if not any(map(self._is_unclear, self._other_ends(line, [line])))]
 
     def is_open(self, piece: Patch) -> bool:
         if piece not in self._in_scope:
@@ -66,10 +78,8 @@ class Survey:
         for line in lines:
             if self._trials <= 0:
                 return False
-            if line not in self._pieces or self._is_allowed(line):
-                self.shown.update(self._pieces.get(line, ()))
-            elif all(sides := self.texts.of(line)) and not alike(*sides):
-                self._try_halves(line)
+            if self._is_unclear(line) and not self._show_if_allowed(line):
+                self._try_parts([line])
         return True
 
     def hides_something(self) -> bool:
@@ -80,6 +90,7 @@ class Survey:
         judged = {
             one for one in self.pieces if self._judged.old.touches(one.old, 1) and self._judged.new.touches(one.new, 1)
         }
+        judged -= self.shown
         unseen = (piece for piece in self.pieces if piece not in judged and not self.wanted.touches(piece))
         return any(
             piece in self.shown or ((all(self.texts.of(piece)) or not whole.touches(piece)) and self.is_open(piece))
@@ -111,11 +122,42 @@ class Survey:
         """The pieces of lines that left one place for another. Half of a move would be a loss, so both are open."""
         if all(rule and rule.lines for _, rule in self._judge.rules.scopes):
             return set()  # what leaves named lines is an allowed deletion, wherever it turns up
-        sides = {line: [set(worded_lines(text)) for text in self.texts.of(line)] for line in self._pieces}
-        gone = {text for old, new in sides.values() for text in old - new}
-        come = {text for old, new in sides.values() for text in new - old}
-        moved = (line for line, (old, new) in sides.items() if old != new and old - new <= come and new - old <= gone)
+        moved = (line for line in self._pieces if self._only_moves(line))
         return {piece for line in moved for piece in self._pieces[line]}
+
+    @cached_property
+    def _travels(self) -> tuple[set[str], set[str]]:
+        """The texts of the lines that left some place, and of those that came to one."""
+        every = list(map(self._gone_and_come, self._pieces))
+        return {text for gone, _ in every for text in gone}, {text for _, come in every for text in come}
+
+    def _gone_and_come(self, line: Patch) -> tuple[set[str], set[str]]:
+        old, new = (set(worded_lines(text)) for text in self.texts.of(line))
+        return old - new, new - old
+
+    def _only_moves(self, line: Patch) -> bool:
+        (gone, come), (left, arrived) = self._gone_and_come(line), self._travels
+        return bool(gone or come) and gone <= arrived and come <= left
+
+    def _other_ends(self, line: Patch, apart_from: Sequence[Patch]) -> list[Patch]:
+        """Return the patches that bring the lines which one takes away, or that take those which it brings."""
+        gone, come = self._gone_and_come(line)
+        if gone.isdisjoint(self._travels[1]) and come.isdisjoint(self._travels[0]):
+            return []
+        others = ((other, *self._gone_and_come(other)) for other in self._pieces if other not in apart_from)
+        return [other for other, takes, brings in others if takes & come or brings & gone]
+
+    def _is_unclear(self, line: Patch) -> bool:
+        return line in self._pieces and self.shown.isdisjoint(self._pieces[line])
+
+    def _show_if_allowed(self, line: Patch, instead_of: Sequence[Patch] = ()) -> bool:
+        """Try a patch with the other end of what it moves, and then alone. Note what is allowed as shown."""
+        ends = self._other_ends(line, [line, *instead_of])
+        for together in [ends, []] if ends else [[]]:
+            if self._is_allowed(line, *together):
+                self.shown.update(piece for one in (line, *together) for piece in self._pieces.get(one, [one]))
+                return True
+        return False
 
     def _try_all_but_one(self, lines: Sequence[Patch]) -> None:
         """A change on several lines, such as a move, is allowed only as a whole, and one line may have hidden it."""
@@ -125,24 +167,55 @@ class Survey:
                 self.shown.update(piece for line in rest for piece in self._pieces[line])
                 return
 
-    def _try_halves(self, line: Patch) -> None:
-        """Lines that have nothing in common may be an allowed insertion or deletion, with damage beside it."""
-        (start, end), (new_start, new_end) = line
-        before = Patch((start, start), line.new), Patch(line.old, (new_end, new_end))
-        after = Patch((end, end), line.new), Patch(line.old, (new_start, new_start))
-        # A first line, such as a header or a docstring, has to stay the first.
-        for allowed, rest in (before, after, after[::-1]) if start else (after, before, after[::-1]):
-            if self._is_allowed(allowed):
-                del self._pieces[line]
+    def _try_runs(self, lines: Iterable[Patch]) -> None:
+        """A lost line may have been aligned with a line of the new record beside it, as if it was altered."""
+        for run in runs(sorted(filter(self._is_unclear, lines))):
+            old, new = self.texts.of(joined(run))
+            if len(run) > 1 and new.count("\n") > old.count("\n"):
+                self._try_parts(run)
+
+    def _try_parts(self, run: Sequence[Patch]) -> None:
+        """Cut adjoining lines into an allowed insertion or deletion and the damage beside it, if they are such."""
+        for allowed, rest in self._cuts(run):
+            if self._trials > 0 and self._show_if_allowed(allowed, run):
+                for line in run:
+                    del self._pieces[line]
                 self._pieces |= {allowed: [allowed], rest: [rest]}
-                self.shown.add(allowed)
                 return
+
+    def _cuts(self, run: Sequence[Patch]) -> Iterator[tuple[Patch, Patch]]:
+        """Yield the ways to read some lines as two edits: what may be allowed, and the rest."""
+        whole = joined(run)
+        (start, end), (new_start, new_end) = whole
+        old, new = self.texts.of(whole)
+        if not new and len(lines := lines_of(old)) > 1:
+            second, last = start + len(lines[0]), end - len(lines[-1])
+            yield Patch((second, end), whole.new), Patch((start, second), whole.new)
+            yield Patch((start, last), whole.new), Patch((last, end), whole.new)
+        before = Patch((start, start), whole.new), Patch(whole.old, (new_end, new_end))
+        after = Patch((end, end), whole.new), Patch(whole.old, (new_start, new_start))
+        # A line that is merely altered is one edit, unless its new text has come from elsewhere.
+        if old and new and (len(run) > 1 or not alike(old, new) or self._only_moves(before[0])):
+            yield from (before, after, after[::-1]) if self._comes_first(whole) else (after, before, after[::-1])
+
+    def _comes_first(self, line: Patch) -> bool:
+        """Whether the new lines of a patch more likely stood above its lost lines than below them."""
+        old, new = self.texts.old, self.texts.new
+        if not line.old[0] or line.old[1] == len(old):
+            return False  # a first line, such as a header, has to stay the first, and records are added at the end
+        lost, above = (len(indent_at(old, offset)) for offset in (line.old[0], line.old[0] - 1))
+        # Deeper lines are inside what the lost one closes or opens.
+        return (len(indent_at(new, line.new[0])) > lost) == (above > lost)
 
     def _is_allowed(self, *patches: Patch) -> bool:
         self._trials -= 1
-        original, source = self._judge.original, self.pair.old
-        judgement = self._judge(original.contents() | {source.name: save_like(source, self.texts.applied(patches))})
-        return bool(judgement.requested) and not judgement.collateral
+        return is_allowed(self._judge, self.pair, patches)
+
+
+def is_allowed(judge: Judge, pair: FilePair, patches: Iterable[Patch]) -> bool:
+    """Whether some patches of a file, made alone, are changes that the policy allows."""
+    judgement = judge(judge.original.contents() | {pair.old.name: save_like(pair.old, pair.texts.applied(patches))})
+    return bool(judgement.requested) and not judgement.collateral
 
 
 def is_plain(difference: Difference) -> bool:

@@ -7,8 +7,9 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 
 from docfidelity.core.diff.difference import Difference
 from docfidelity.core.diff.intern import Interner
+from docfidelity.core.diff.overlooked.comments import COMMENTS
 from docfidelity.core.model.transcript import Transcript
-from docfidelity.core.model.tree import File
+from docfidelity.core.model.tree import COMMENT, File
 from docfidelity.core.model.values import exact
 from docfidelity.core.results import ChangeKind
 from docfidelity.guard.judge import Judge, Judgement
@@ -47,27 +48,32 @@ class Target:
         """
         if not candidate.readable:
             return False
-        parts = (part for part in written_parts(self.keep) if not isinstance(part.old.source, Transcript))
+        parts = [part for part in written_parts(self.keep) if not isinstance(part.old.source, Transcript)]
         places_records = not self.drop and any(part.field is None for part in parts)
-        if not places_records and self._tally(candidate.differences, placed=True) == self._tally(
-            self.keep, placed=True
-        ):
+        shows_keep = not places_records and self._placed(candidate.differences) == self._placed(self.keep)
+        if shows_keep and not any(part.node.kind == COMMENT for part in parts):
             return True
         rest = self._judge.between(candidate.edited, self.edit.edited)
-        return self._tally(rest, placed=False) == self._tally(self.drop, placed=False)
+        if self._contents(rest) == self._contents(self.drop):
+            return True
+        # Comments are paired by their text wherever they stand, so one can be rewritten on another's line.
+        return shows_keep and not any(difference.field == COMMENTS for difference in rest)
 
     def is_part(self, candidate: Judgement) -> bool:
         """Whether a candidate has no difference but some of `keep`."""
-        return self._tally(candidate.differences, placed=True) <= self._tally(self.keep, placed=True)
+        return self._placed(candidate.differences) <= self._placed(self.keep)
 
     def lacking(self, candidate: Judgement) -> list[Difference]:
         """Return those of `keep` that a candidate does not show."""
-        absent = self._tally(self.keep, placed=True) - self._tally(candidate.differences, placed=True)
-        return [one for one in self.keep if any(key in absent for key in self._tally([one], placed=True))]
+        absent = self._placed(self.keep) - self._placed(candidate.differences)
+        return [one for one in self.keep if any(key in absent for key in self._placed([one]))]
 
-    def _tally(self, differences: Iterable[Difference], *, placed: bool) -> Counter[Hashable]:
-        """Count differences by their whole content and, if `placed`, by their place in the original."""
-        return Counter((self._content(part), _place(part) if placed else None) for part in written_parts(differences))
+    def _contents(self, differences: Iterable[Difference]) -> Counter[Hashable]:
+        return Counter(map(self._content, written_parts(differences)))
+
+    def _placed(self, differences: Iterable[Difference]) -> Counter[Hashable]:
+        """Count differences by their whole content and by their place in the original."""
+        return Counter((self._content(part), _place(part)) for part in written_parts(differences))
 
     def _content(self, part: Difference) -> Hashable:
         if part.field is not None or part.renamed:

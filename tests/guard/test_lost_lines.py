@@ -1,0 +1,88 @@
+"""Replies that lost a line right beside the requested change."""
+
+import pytest
+
+from docfidelity import Allow, Guard, compare
+
+SCRIPT = "FROM alpine\nCOPY <<EOF /etc/app.yaml\nretries: 5\nbackoff: 30\nspool: /var/spool\nlevel: info\nEOF\n"
+RULES = 'rules = [\n  { action = "deny", port = 22 },\n  { action = "allow", port = 443 },\n  { action = "log" },\n]\n'
+CUES = "1\n00:00:01,000 --> 00:00:02,000\nWe sail at six.\n\n2\n00:00:03,000 --> 00:00:04,000\nBring 20 m of rope.\n"
+CARD = "const Card = () => (\n  <div>\n    <p>\n      Rope: 4\n    </p>\n    <hr />\n  </div>\n);\n"
+STEPS = "def run():\n    load()\n    check()\n    zip_all()\n    save()\n    close()\n"
+STOCK = "id,item\n" + "".join(f"{n},part {n}\n" for n in range(10, 100, 10))
+
+
+def repaired(name, original, reply, allow):
+    """Return the text of a repair, or None if it is not ok."""
+    repair = Guard(original, name=name, allow=allow).check(reply).repair()
+    return repair.text if repair.ok else None
+
+
+@pytest.mark.parametrize("lost", ["retries: 5\n", "spool: /var/spool\n"])
+def test_in_a_long_value_the_lost_line_is_a_change_of_its_own(lost):
+    wanted = SCRIPT.replace("30", "45")
+    reply = wanted.replace(lost, "")
+    assert len(compare(SCRIPT, reply, name="Dockerfile").changes) == 2
+    assert repaired("Dockerfile", SCRIPT, reply, Allow(lines=(4, 4))) == wanted
+
+
+def test_words_that_were_wrapped_anew_are_no_lost_line():
+    original = "# Note\n\nThe ferry leaves the north quay\nat six in the morning\non every working day.\n"
+    edited = "# Note\n\nThe ferry leaves the north quay at seven in the morning\non every working day.\n"
+    assert [(one.before, one.after) for one in compare(original, edited, name="a.md").changes] == [("six", "seven")]
+
+
+def test_a_move_is_kept_where_it_took_the_place_of_a_lost_line():
+    opening, deny, allow, *rest = RULES.splitlines(keepends=True)
+    wanted = "".join([opening, allow, deny, *rest])
+    assert repaired("a.tfvars", RULES, wanted.removeprefix(opening), Allow("rules/item", kinds={"moved"})) == wanted
+
+
+def test_a_cue_that_lost_its_times_keeps_its_new_text():
+    wanted = CUES.replace("20 m", "30 m")
+    assert repaired("a.srt", CUES, wanted.replace("00:00:03,000 --> 00:00:04,000\n", ""), "cue/text") == wanted
+
+
+def test_a_lost_closing_tag_casts_no_doubt():
+    wanted = CARD.replace("4", "5")
+    assert repaired("a.tsx", CARD, wanted.replace("    </p>\n", ""), "**") == wanted
+
+
+def test_a_lost_opening_line_may_have_been_asked_for():
+    original = "function f(a) {\n  if (a.debug) {\n    log(a);\n  }\n  return 1;\n}\n"
+    reply = original.replace("  if (a.debug) {\n", "").replace("1", "2")
+    assert repaired("a.js", original, reply, "**") is None
+
+
+def test_a_stub_that_the_policy_names_is_not_filled_in():
+    original = "def run():\n    load()\n    save()\n\n\ndef stop():\n    close()\n"
+    wanted = original.replace("    load()\n    save()\n", "    ...  # rest of the function unchanged\n")
+    allow = [change.path for change in compare(original, wanted, name="a.py").changes]
+    assert repaired("a.py", original, wanted.replace("def stop", "dfe stop"), allow) == wanted
+
+
+@pytest.mark.parametrize("lost", ["40,part 40\n", "50,part 50\n"])
+def test_a_new_record_beside_a_lost_one_is_sorted_in(lost):
+    wanted = STOCK.replace("50,", "45,a new thing\n50,")
+    assert repaired("a.csv", STOCK, wanted.replace(lost, ""), "row[+]") == wanted
+
+
+def test_a_new_statement_beside_a_lost_one_is_in_doubt():
+    reply = STEPS.replace("    zip_all()\n", "    total = 0\n")
+    assert repaired("a.py", STEPS, reply, "function/assign[+]") is None
+
+
+def test_a_new_record_goes_after_a_lost_last_one():
+    original = "name,town\nZoe,Hull\nAbel,York\nMia,Bath\n"
+    reply = original.replace("Mia,Bath", "Ben,Leeds")
+    assert repaired("a.csv", original, reply, "row[+]") == original + "Ben,Leeds\n"
+
+
+def test_a_step_that_moved_and_was_renumbered_is_not_lost():
+    head = "# Bread\n\n## Ingredients\n\n- 500 g flour\n- 7 g yeast\n\n## Directions\n\n1. Warm the water.\n"
+    whisk = "2. Whisk in the yeast.\n"
+    original = head + whisk + "3. Add the flour slowly.\n4. Knead until smooth.\n5. Bake.\n"
+    wanted = head + whisk + "3. Knead until smooth.\n4. Add the flour slowly.\n5. Bake.\n"
+    guard = Guard(original, domain="recipe", name="a.md", allow=Allow("**/step", kinds={"moved"}))
+    repair = guard.check(wanted.replace(whisk, "")).repair()
+    assert (repair.ok, repair.text) == (True, wanted)

@@ -108,6 +108,7 @@ def test_what_a_parser_would_lose_is_a_change(original, edited):
         ("ferry.html", "</h2>\n    <table>", "</h2><div><table>", "closed"),
         ("ferry.html", '"";\n    }', '"";', "syntax"),
         ("crew.html", "<![endif]-->", "", "closed"),
+        ("ferry.html", "<body>", "<body><!-- a", "closed"),
         ("crew.html", "  {% endfor %}\n", "", "template-block"),
     ],
 )

@@ -66,6 +66,9 @@ def review(differences: list[Difference]) -> list[Difference]:
         if difference.field == _TOUCHES:
             space = "lost" if difference.kind is ChangeKind.INSERTED else "gained"
             difference.message = f"a space was {space} before the {difference.node.label}"
+        elif difference.field == "unclosed":
+            state = "no longer" if difference.kind is ChangeKind.INSERTED else "now"
+            difference.message = f"the {difference.node.label} is {state} closed"
         elif _is_styled_gap(difference):
             where = "in" if difference.field in (VALUE, spacing.AT_END) else "before"
             difference.message = f"white space changed {where} the {difference.node.label}, and a style makes it show"

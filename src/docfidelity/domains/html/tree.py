@@ -6,6 +6,7 @@ line, the second has the field `touches`.
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
 from collections.abc import Hashable, Iterable, Mapping
 from typing import NamedTuple
@@ -30,6 +31,7 @@ from docfidelity.readers.prose import SENTENCE
 
 # Kinds that the library or this domain gives a meaning.
 _TAKEN = ("invalid", "opaque", "comment", "file", "action", "directive", "doctype", "stray", SENTENCE)
+_NESTED_COMMENT = re.compile("<!--(?!-?>)")  # so the comment has run on to the end of the next
 
 SEAM = "seam"
 """The note on a block that no style touches: what follows its start tag is read without regard to what came before."""
@@ -209,7 +211,7 @@ class _Builder:
             line.place(node) if templates.prints(written) else line.control(node)
         if leading := self._spacing.before_text.get(token.start):
             _add_gaps(node, {LEADING: leading})
-        if written.startswith("<!--") and not written.endswith(("-->", "--!>")):
+        if written.startswith("<!--") and (not written.endswith(("-->", "--!>")) or _NESTED_COMMENT.search(written, 1)):
             self.flaws.append(Flaw("closed", "a comment is never closed", (token.start, token.start + 4)))
             node.fields = {**node.fields, "unclosed": True}
         return node

@@ -102,6 +102,8 @@ def _review(differences: list[Difference]) -> list[Difference]:
         if difference.node.kind == "cell" and difference.field is None and not difference.replaces:
             first_line = (_source(difference.node) or "").strip().partition("\n")[0]
             difference.message = f"cell {difference.kind}: {first_line[:_SHOWN]!r}"
+        elif difference.field == "lacks" and difference.after:
+            difference.message = f"the cell lacks {' and '.join(map(repr, difference.after))}"
         elif difference.field == _TEXT:
             difference.field = None  # no path names that field, so the change is the cell's
     return tell_as_one(differences, lambda one: one.node if one.replaces else None, counted=False)

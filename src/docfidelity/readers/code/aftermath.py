@@ -7,7 +7,7 @@ from collections import Counter
 from itertools import accumulate
 from typing import NamedTuple
 
-from docfidelity.core import Difference, Node, Range, Side, hunks, tell_with_cause
+from docfidelity.core import Difference, Node, Range, Side, hunks, standing, tell_with_cause
 from docfidelity.core.model.tree import HOW_SAVED
 from docfidelity.readers.code.faults import Fault
 
@@ -39,11 +39,16 @@ def tell_aftermath(differences: list[Difference]) -> list[Difference]:
     touched = {one: edit for one in in_file if (edit := _first_touched(one, edits))}
     # A lost brace is in no record, so it shows only in the first one that is misread.
     leaders = list(touched) or in_file[:1]
+    by_edit: dict[_Edit, Difference] = {}
     for leader, edit in touched.items():
         if leader.field is None and _is_mostly_unedited(leader, edits):
-            leader.message = f"the syntax breaks in the {leader.node.label}, which is then misread"
-            leader.point_at(edit.old, edit.new)
-    starts, misread = [leader.old.position for leader in leaders], set(in_file).difference(leaders)
+            if by_edit.setdefault(edit, leader) is leader:
+                leader.message = "the syntax breaks here, and the code round it is then misread"
+                leader.point_at(edit.old, edit.new)
+            else:
+                by_edit[edit].absorb([leader], counted=False)
+    leaders = standing(leaders)
+    starts, misread = [leader.old.position for leader in leaders], set(standing(in_file)).difference(leaders)
 
     def cause(difference: Difference) -> Difference | None:
         return leaders[max(bisect_left(starts, difference.old.position) - 1, 0)] if difference in misread else None

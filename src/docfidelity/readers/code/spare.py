@@ -10,6 +10,7 @@ from docfidelity.readers.code.language import Language, names, text_of
 
 PARENTHESIZED = names("parenthesized_expression parenthesized_statements parenthesized_type")
 COMMENTS = names("comment line_comment block_comment documentation_comment html_comment hash_bang_line shebang")
+_MAY_BE_SPARE = names("( , ; |")
 _CLOSERS = names(") ] } >")
 _NEEDS_SEMICOLON = names("for_clause empty_statement")
 _BINARY = names("binary_expression binary")
@@ -33,9 +34,10 @@ _LIST_MACRO = re.compile(r"vec|format|e?print(?:ln)?|write(?:ln)?|panic|(?:debug
 def spare_among(children: list[Syntax], node: Syntax, parent: Syntax, language: Language, text: str) -> set[int]:
     """Return the ids of those children of a node that are punctuation without a meaning."""
     sort = node.type
-    code = [child for child in children if child.type not in COMMENTS]
-    if sort == "ERROR" or not code:
+    sorts = [child.type for child in children]
+    if sort == "ERROR" or _MAY_BE_SPARE.isdisjoint(sorts):
         return set()
+    code = [child for child, own in zip(children, sorts, strict=True) if own not in COMMENTS]
     spare: list[Syntax] = []
     if sort in PARENTHESIZED:
         if len(code) == 3 and not node.has_error and _is_spare_pair(node, code[1], parent, language, text):

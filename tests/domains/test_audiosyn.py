@@ -38,7 +38,7 @@ def test_same(name, find, replace):
     ("name", "find", "replace", "severity", "path"),
     [
         (CSD, "6.02", "6.2", "critical", "score/section[#1]/note[#2]/p5"),
-        (CSD, "i 1 0     12   -22", "i 1 0     12   -12", "critical", "score/section[#1]/note[#2]/p4"),
+        (CSD, "i 1 0     12   -22", "i 1 0     12   -12", "critical", "score/section[#1]/note/p4"),
         (CSD, "i 2 2     1 ", "i 2 2     2 ", "critical", None),
         (CSD, "i 4 6     8    -26  1500   0.7\n", "", "critical", None),
         (CSD, "i 2 +     2    -12  8.09   0.5\n", "", "critical", None),

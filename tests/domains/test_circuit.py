@@ -170,7 +170,7 @@ def test_a_lost_line_of_a_subcircuit_is_one_change_and_is_repaired(find, path):
 
 def test_a_lost_control_line_is_one_change():
     text = "title\n.control\nrun\nplot v(a)\n.endc\n"
-    assert [change.path for change in kit.compare(text, text.replace(".control\n", "")).changes] == ["control"]
+    assert [change.path for change in kit.compare(text, text.replace(".control\n", "")).changes] == ["*"]
     assert detect(text) == "circuit"
 
 

@@ -138,7 +138,7 @@ def test_dnspython_reads_the_same_zone():
         ('w HTTPS 1 . alpn="h2" port=443', "w HTTPS 1 . port=443 alpn=h2", []),
         ("w HTTPS 1 . alpn=h2", "w HTTPS 2 . alpn=h2", [("priority", "major")]),
         ("w SVCB 1 x novel=a", "w SVCB 1 x novel=b", [("parameters", "critical")]),
-        ("w SRV 1 2 80 x", "w SRW 1 2 80 x", [("type", "critical")]),
+        ("w SRV 1 2 80 x", "w SRW 1 2 80 x", [("record[owner=w][type=SRV]", "critical")]),
         ('w CH TXT "a"\nx TXT "b"', 'w IN TXT "a"\nx TXT "b"', [("class", "critical")]),
     ],
 )

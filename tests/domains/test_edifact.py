@@ -52,7 +52,7 @@ def test_separators_and_hard_wrapping_are_layout():
         (MILL, "Rye flour", "Rye  flour", "major", None),
         (MILL, "UNH+M1+ORDERS:D:96A:UN:EAN008'\n", "", "critical", f"{ORDER}/UNH"),
         (MILL, "UNS+S'\n", "", "major", f"{ORDER}/UNS"),
-        (MILL, "LIN+2++2010000100745:EN'\n", "", "critical", f"{ORDER}/LIN[article=2010000100745]"),
+        (MILL, "LIN+2++2010000100745:EN'\n", "", "critical", f"{ORDER}/LIN"),
         (MANIFEST, "UNG+IFCSUM+CARRIER+PORT+20260302:0600+5+UN+D:01B'\n", "", "critical", None),
         (MANIFEST, "0105678", "105678", "major", None),
         (MANIFEST, "KGM", "LBR", "critical", None),

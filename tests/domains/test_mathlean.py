@@ -129,8 +129,8 @@ NESTED = "namespace A.B\nsection S\ndef a := 1\ndef b := 2\nend S\ndef c := 3\ne
     [
         ("section S\n", "opening", "major"),
         ("end S\n", "closing", "major"),
-        ("namespace A.B\n", "opening", "critical"),
-        ("end A.B\n", "closing", "critical"),
+        ("namespace A.B\n", "namespace[name=A]", "critical"),
+        ("end A.B\n", "namespace[name=A]", "critical"),
     ],
 )
 def test_a_lost_line_of_a_scope_is_one_change_and_is_repaired(line, field, severity):

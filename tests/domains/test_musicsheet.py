@@ -55,7 +55,7 @@ def test_lilypond_spellings(old, new):
 @pytest.mark.parametrize(
     ("name", "find", "replace", "severity", "path"),
     [
-        (LY, "a2.\\fermata d,4", "a2.\\fermata d4", "critical", "variable[name=soprano]/bar[#5]/note[#2]/pitch"),
+        (LY, "a2.\\fermata d,4", "a2.\\fermata d4", "critical", "variable[name=soprano]/bar/note/pitch"),
         (LY, "b4 cis d", "b4 des d", "critical", None),
         (LY, "g4 g a b |", "g8 g a b |", "major", None),
         (LY, "g4 g a b |", "g4 g a b", "minor", None),

@@ -60,7 +60,7 @@ def test_same(name, find, replace):
         (OBJ, "f 1 2 4", "f 1 2 5", "critical", None),
         (OBJ, "vt 0 0.75", "vt 0 0.57", "major", f"{LABEL}/uv[index=4]/value"),
         (OBJ, "vn 0 0 1", "vn 0 0 -1", "major", None),
-        (OBJ, "usemtl pine", "usemtl paper", "major", f"{WEDGE}/face[index=1]/material"),
+        (OBJ, "usemtl pine", "usemtl paper", "major", f"{WEDGE}/face/material"),
         (OBJ, "usemtl pine\n", "", "major", None),
         (OBJ, "s 1", "s 2", "major", None),
         (OBJ, "o label", "o tag", "major", f"{LABEL}/name"),

@@ -48,7 +48,7 @@ def test_same(name, find, replace):
         (BULLETIN, "TAF AMD", "TAF", "major", None),
         (BULLETIN, "SLP236", "SLP263", "major", None),
         (BULLETIN, "  TEMPO 1412/1417 4000 RADZ BKN008\n", "", "critical", TEMPO),
-        (BULLETIN, "TEMPO 1412/1417 ", "", "critical", TEMPO),
+        (BULLETIN, "TEMPO 1412/1417 ", "", "critical", TEMPO.partition("/")[0] + "/*"),
         (BULLETIN, "TEMPO 1412/1417", "BECMG 1412/1417", "critical", f"{TEMPO}/change"),
         (BULLETIN, "END OF BULLETIN", "END OF FILE", "minor", None),
         (COLLECTIVE, " $=", "=", "major", None),

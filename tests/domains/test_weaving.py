@@ -105,7 +105,7 @@ def test_a_damaged_header_is_one_change_at_its_line(header):
 def test_a_change_below_a_damaged_header_is_told_by_itself():
     edited = kit.text(SEED).replace("[THREADING]", "[THREDING]").replace("8=1,2,5,8", "8=1,2,5")
     assert [change.path for change in kit.compare(kit.text(SEED), edited).changes] == [
-        "threading",
+        "*",
         "tieup/treadle[number=8]/shafts",
     ]
 

@@ -6,6 +6,7 @@ from typing import Literal
 
 import attrs
 
+from docfidelity.core.assess.messages import to_change
 from docfidelity.core.diff.difference import Difference, Side
 from docfidelity.core.errors import PolicyError
 from docfidelity.core.load.document import Document
@@ -18,6 +19,7 @@ from docfidelity.core.plugin.domain import Options
 from docfidelity.core.results import Change, ChangeKind, Comparison, Problem, ProblemSeverity, Span
 from docfidelity.core.runtime import working
 from docfidelity.guard.policy.binding import Rules, Ruling
+from docfidelity.guard.policy.echoes import detach_false_echoes
 from docfidelity.guard.policy.rules import Requirement
 
 Finding = tuple[Change, Difference]
@@ -70,6 +72,10 @@ class Judge:
         """Judge an edit that is already read."""
         with working():
             comparison, findings = self._compare(self.original, edited)
+            told = [difference for _, difference in findings]
+            if hidden := detach_false_echoes(self.original, edited, told, self._differences):
+                findings += [(to_change(difference), difference) for difference in hidden]
+                comparison = attrs.evolve(comparison, changes=tuple(change for change, _ in findings))
             ruling = self.rules.rule_on(edited, [difference for _, difference in findings])
             requested: list[Finding] = []
             collateral: list[Finding] = []
@@ -80,6 +86,9 @@ class Judge:
     def between(self, one: Document, other: Document) -> list[Difference]:
         """Return the differences between two edits."""
         return [difference for _, difference in self._compare(one, other)[1]]
+
+    def _differences(self, document: object) -> list[Difference]:
+        return self.between(self.original, read_edited(document, self.original, self.options.limits))
 
     def _compare(self, original: Document, edited: Document) -> tuple[Comparison, list[Finding]]:
         trace: list[Finding] = []

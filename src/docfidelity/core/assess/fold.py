@@ -19,6 +19,8 @@ def fold(differences: list[Difference], interner: Interner) -> list[Difference]:
         first.absorb(copies, counted=first.field is None)
     for cause, repeats in echoes(standing(differences)).items():
         cause.absorb(repeats, counted=False)
+        for repeat in repeats if is_echo(cause) else ():  # their cause has no node, and the first only stands in
+            repeat.follows = repeat.node is cause.node
     return standing(differences)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import attrs
@@ -87,6 +87,8 @@ class Difference:
     """Whether the cause is beyond doubt an accident, which no wildcard in a policy should allow."""
     counted: bool = True
     """Whether it costs score. One that only repeats another does not."""
+    follows: bool | None = None
+    """Whether a policy that allows the difference which absorbed this one allows this too. None lets `reach` decide."""
     parts: tuple[Difference, ...] = ()
     absorbed: bool = False
     """Whether it is reported as a part of another."""
@@ -139,11 +141,44 @@ class Difference:
         return self.kind is ChangeKind.MODIFIED and (part.having.text or "") not in part.lacking.node_text
 
     @property
+    def reach(self) -> list[Difference]:
+        """The absorbed differences that a policy has to allow too: the peers, and what this does to other places.
+
+        The others only follow from this one, as a total does, and whatever allows this one allows them.
+        """
+        peers = set(self.peers)
+        others = () if self.sure else set(self._side_effects())
+        return [part for part in self.flatten() if part in peers or part in others]
+
+    def _side_effects(self) -> Iterator[Difference]:
+        renamed = _under_new_names(self.parts)
+        for part in self.parts:
+            if part not in renamed and not self._entails(part):
+                yield part
+            yield from part._side_effects()
+
+    def _entails(self, part: Difference) -> bool:
+        """Whether a part is this very change once more, or belongs to it. In doubt it does not."""
+        if part.follows is not None:
+            return part.follows
+        if part.node is self.node:
+            is_unwritten = part.field in (part.node.derived or ()) or part.old.text == part.new.text
+            return not part.counted or is_unwritten or self.field in (None, part.field)
+        is_alike = part.node.kind == self.node.kind
+        if is_alike and (part.old.span, part.new.span) == (self.old.span, self.new.span) != (None, None):
+            return False  # one text that several records read, such as a default
+        if not part.counted:
+            return True
+        if self.came_or_went:
+            return part.kind is self.kind  # an atom takes its bonds along, but a heading leaves its members to another
+        return part.came_or_went and (self.new if part.new.node else self.old).holds(part.having)
+
+    @property
     def path(self) -> str:
-        """The one place of the difference, or the narrowest selector of all its peers."""
-        if not self.parts or not (peers := self.peers):
+        """The one place of the difference, or the narrowest selector of all its `reach`."""
+        if not self.parts or not (reach := self.reach):
             return self._own_path()
-        members = [self, *peers]
+        members = [self, *reach]
         steps = [common_step(level) for level in zip(*([*m.place.lineage()][-2::-1] for m in members), strict=False)]
         if self.field is not None and len({(m.field, len([*m.place.lineage()])) for m in members}) == 1:
             steps.append(quote_name(self.field) + "[+]" * (self.kind is ChangeKind.INSERTED))
@@ -200,3 +235,17 @@ class Difference:
         yield self
         for part in self.parts:
             yield from part.flatten()
+
+
+def _under_new_names(parts: Sequence[Difference]) -> set[Difference]:
+    """Return the values that left one field and came to another of the same node, as under a column's new title."""
+    fields = [part for part in parts if part.field is not None and part.kind is not ChangeKind.MODIFIED]
+    values = {part: _as_written(part.having, str(part.field)) for part in fields}
+    seen = {(part.node, part.kind, value) for part, value in values.items()}
+    both = ChangeKind.DELETED, ChangeKind.INSERTED
+    return {part for part, value in values.items() if all((part.node, kind, value) in seen for kind in both)}
+
+
+def _as_written(side: Side, field: str) -> str | None:
+    """Return a field's own text, also where the difference was located at another."""
+    return side._replace(span=(side.node and side.node.field_spans().get(field)) or side.span).text

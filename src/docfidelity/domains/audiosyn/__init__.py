@@ -10,7 +10,7 @@ from __future__ import annotations
 
 import re
 
-from docfidelity.core import FREE, Format, Node, Source
+from docfidelity.core import FREE, Difference, Format, Node, Source
 from docfidelity.domains.audiosyn import invariants, orchestra, score, unified
 
 _UNIFIED = re.compile(r"^[ \t]*<Cs(?:oundSynthesi[sz]er|Instruments|Score)\b", re.MULTILINE)
@@ -61,11 +61,19 @@ def _across(old: Node, new: Node) -> tuple[list[Node], list[Node]]:
     return parts(old), parts(new)
 
 
+def _review(differences: list[Difference]) -> None:
+    """A value that a note carries over from another is still its own, so leave to edit one does not cover it."""
+    for cause in (one for one in differences if one.node.kind == "note"):
+        for echo in cause.parts:
+            echo.follows = echo.node is cause.node
+
+
 DOMAIN = Format(
     "audiosyn",
     _read,
     critical={"note.*", "instrument"},
     major={"statement", "setting", "end", "tempo"},
+    review=_review,
     sniff=_sniff,
     align_pairs={"score": score.align},
     validate_folder=invariants.validate,

@@ -243,7 +243,7 @@ def _pair_shifted(old: Node, new: Node) -> tuple[Node, Node]:
         return old, new
     # Equal content is matched before `pairing`, so each pair also shares a field that no other note has.
     marked = {
-        node: [node.replace(fields={**node.fields, "shifted": n}, pairing=n)]
+        node: [node.restated(fields={**node.fields, "shifted": n}, pairing=n)]
         for n, pair in enumerate(shifted)
         for node in pair
     }

@@ -240,6 +240,8 @@ class _Game:
             if slip != line.slip:
                 fields["number"], line.slip = number, slip
                 self.faults.append(("move-number", f"{text} is numbered {number}, not {line.ply // 2 + 1}", span))
+        elif number:
+            line.slip = 0
         line.ply += 1
         line.last = _Part("move", fields, *span, token=match)
         line.moves.append(line.last)

@@ -58,6 +58,8 @@ def _fold_lost_labels(differences: list[Difference]) -> None:
             speaker = turn.node.fields["speaker"]
             message = f"words of {speaker} went to another speaker" if turn.old.node else f"words went to {speaker}"
             turn.absorb(others, message, counted=False).severity = Severity.CRITICAL
+            for words in others:
+                words.follows = False
 
 
 def _validate(root: Node) -> Iterator[Breach]:

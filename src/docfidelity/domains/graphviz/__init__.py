@@ -81,6 +81,7 @@ def _fold_edges(differences: list[Difference]) -> None:
         turned = f"the edge between {tail!r} and {head!r} is reversed"
         if kind and edge.field == "operator":
             kind.absorb([edge])
+            edge.follows = True
         elif edge.field in ("tail", "head"):
             first = seen.setdefault(edge.node, edge)
             first.absorb([edge], turned if {first.after, edge.after} == {tail, head} else None)

@@ -68,6 +68,8 @@ def _lined_up(old: Node, new: Node, *, chained: bool) -> Node:
         elif i1 == i2 and [event.kind for event, _ in b[j1:j2]] == ["barline"]:
             edit.joins.add(b[j1][1])
         i, j = i2, j2
+    if chained and edit.events:
+        edit.events.popitem()  # the last echo stays, and shows a guard how far the slip reaches
     if not (edit.events or edit.cuts or edit.joins):
         return new
     lined_up = new.restated(children=edit.apply(new).children)

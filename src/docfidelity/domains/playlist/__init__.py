@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from decimal import Decimal
 
 from docfidelity.core import VALUE, ChangeKind, Difference, Format, Node, Severity, Source, show
 from docfidelity.domains.playlist.conversion import across
@@ -59,13 +60,20 @@ def _review(differences: list[Difference]) -> None:
     tracks = (
         one for one in differences if one.node.kind == "track" and not one.field and one.kind is not ChangeKind.MOVED
     )
-    counts = (
-        one
-        for one in differences
-        if one.field == "skipped-numbers" or (one.node.name == "numberofentries" and one.field)
-    )
     if track := next(tracks, None):
-        track.absorb(counts, counted=False)
+        track.absorb(filter(_is_bookkeeping, differences), counted=False)
+
+
+def _is_bookkeeping(difference: Difference) -> bool:
+    """Whether it is a hole before a track that kept its own number, or a count that follows the tracks."""
+    old, new = difference.old, difference.new
+    if difference.field == "skipped-numbers":
+        return old.node_text.partition("=")[0].lower() == new.node_text.partition("=")[0].lower()
+    if not (difference.node.name == "numberofentries" and difference.field and old.parent and new.parent):
+        return False
+    was, now = (len(side.of_kind("track")) for side in (old.parent, new.parent))
+    stated = difference.before
+    return difference.after in (now, stated + now - was if isinstance(stated, Decimal) else now)
 
 
 def _sniff(source: Source) -> float:

@@ -115,6 +115,7 @@ def review(differences: list[Difference]) -> None:
     for difference in differences:
         if columns and difference.field and difference.kind is not ChangeKind.MODIFIED:
             columns.absorb([difference], counted=False)
+            difference.follows = difference.old.node_text == difference.new.node_text
         elif difference.field == "counter" and (counter := difference.after):
             difference.message = (
                 "the counter is missing" if counter == MISSING else f"the counter {counter} breaks the run"

@@ -285,10 +285,11 @@ class Ruling:
             return False
         leader = parts[0]
         if checks := self._admitters.get(leader):
+            # A place that is named stands for its consequences, but not for all else that is told with it.
+            reach = {self._located[_key(part)] for part in difference.reach}
             if not all(check.strict for check in checks):
-                # A place that is named stands for its consequences, but not for other edits that are told with it.
-                return all(self._admitters.get(self._located[_key(peer)]) for peer in difference.peers)
-            return all(_follows(part, leader) or _is_heading(part) for part in refused)
+                return reach.isdisjoint(refused)
+            return all((_follows(part, leader) and part not in reach) or _is_heading(part) for part in refused)
         cells = [part for part in parts if part.counted and not _is_heading(part)]
         asked = (any(check.explicit for check in self._admitters.get(cell, ())) for cell in cells)
         return _is_heading(leader) and bool(cells) and all(asked)

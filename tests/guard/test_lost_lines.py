@@ -86,3 +86,16 @@ def test_a_step_that_moved_and_was_renumbered_is_not_lost():
     guard = Guard(original, domain="recipe", name="a.md", allow=Allow("**/step", kinds={"moved"}))
     repair = guard.check(wanted.replace(whisk, "")).repair()
     assert (repair.ok, repair.text) == (True, wanted)
+
+
+def test_a_record_that_leaves_the_named_lines_may_not_land_outside_them():
+    original = "import os\nimport re\n\n\ndef run():\n    return os.sep, re.I\n"
+    reply = original.replace("import re\n", "").replace("    return", "    import re\n    return")
+    assert not Guard(original, name="a.py", allow=Allow(lines=(1, 2))).check(reply).ok
+
+
+def test_a_named_line_keeps_its_change_below_an_invented_heading():
+    original = "# Ferry\n\nIt sails daily.\n\n_times.csv_\n\nBuy tickets on board.\n"
+    wanted = original.replace("_times.csv_", "[_times.csv_](times.csv)")
+    reply = wanted.replace("# Ferry\n", "# Ferry\n## Timetable\n").replace("daily", "hourly")
+    assert repaired("a.md", original, reply, Allow(lines=(5, 5))) == wanted

@@ -162,8 +162,9 @@ class EditedLines:
     def _is_located_in(self, difference: Difference, first: int, last: int) -> bool:
         if difference.old.node is None:
             return self._lands_in(difference, first, last)
-        if difference.kind is ChangeKind.MOVED and not (
-            difference.destination or self._lands_in(difference, first, last)
+        # Where a record lands in another parent, only the text shows.
+        if difference.kind is ChangeKind.MOVED and (
+            difference.destination or not self._lands_in(difference, first, last)
         ):
             return False
         lines = _changed_lines(difference)

@@ -16,6 +16,7 @@ from docfidelity.core.model.source import Range
 from docfidelity.core.results import Cause, ChangeKind, ProblemSeverity, Span
 from docfidelity.guard.judge import Judge, Judgement
 from docfidelity.guard.patches import Cover, Patch, Texts, splice, worded_lines
+from docfidelity.guard.policy.lines import named_lines, split
 from docfidelity.guard.repair.accidents import with_lost_end, without_accidents
 from docfidelity.guard.repair.scope import Scope
 from docfidelity.guard.repair.survey import Survey, is_allowed, is_plain
@@ -42,6 +43,7 @@ class Recovery:
         self.doubts: list[Span] = []
         self._surveys: dict[FilePair, Survey] = {}
         self._undo_accidents()
+        self._keep_named_lines()
         for step in (self._drop_last_commas, self._mend, self._disentangle, self._uncover, self._doubt_what_is_hidden):
             for pair in self._damaged():
                 step(pair)
@@ -84,6 +86,26 @@ class Recovery:
         named = {one for _, one in reply.requested if one.sure}  # the policy asks for these very accidents
         if fills and any(one.cause is Cause.PLACEHOLDER and one not in named for one in reply.differences):
             self._doubt_fillings(reply)
+
+    def _keep_named_lines(self) -> None:
+        """Where the policy names only lines, take the edit's version of those, if that passes by itself.
+
+        Damage elsewhere can make the comparison pair one of them with a line far away.
+        """
+        rules = [rule for _, rule in self._judge.rules.scopes]
+        if not (rules and all(rule and rule.lines for rule in rules)):
+            return
+        named, versions = named_lines(self._judge.original, rules), {}
+        for pair in (pair for pair in self._damaged() if pair.old.name in named):
+            inside, outside = split(pair.texts, named[pair.old.name])
+            places = Cover(
+                (pair.old.line_span(first)[0], pair.old.line_span(last)[1]) for first, last in named[pair.old.name]
+            )
+            if not any(places.touches(line.old) for line in outside):
+                versions[pair] = pair.texts.applied(inside)
+        candidate = self._judged(versions)
+        if not (candidate.collateral or candidate.errors) and _warnings(candidate) <= _warnings(self.judgement):
+            self.judgement = candidate
 
     def _asks_for_placeholders(self, pair: FilePair) -> bool:
         """Whether the policy names what a file's placeholders do, as it would for "replace the body by a stub"."""

@@ -16,7 +16,10 @@ from statistics import geometric_mean
 from damage import pair
 from timing import race, verdict
 
-DOMAINS = ("accounting", "code", "json", "markdown", "python", "spreadsheet", "subtitles", "text", "vector", "xml")
+DOMAINS = (
+    *("accounting", "code", "config", "html", "json", "markdown", "notebook"),
+    *("python", "spreadsheet", "subtitles", "text", "vector", "xml"),
+)
 SIZE = 1_000_000
 TARGETS = {"check": 10, "compare": 1.6}
 

@@ -107,21 +107,9 @@ class Difference:
         """The absorbed differences that are edits in their own right, and no mere consequence of this one."""
         peers = []
         for part in self.parts:
-            if self._is_shared_with(part):
-                peers += [part, *part.peers]
-            elif part.counted:
+            if part.counted:
                 peers += [part, *part.peers] if self._is_peer(part) else part.peers
         return peers
-
-    def _is_shared_with(self, part: Difference) -> bool:
-        """Whether another record of this sort takes its value from the same text, such as a default."""
-        is_same_text = (part.old.span, part.new.span) == (self.old.span, self.new.span)
-        return (
-            is_same_text
-            and None not in (self.field, part.field)
-            and self.node is not part.node
-            and self.node.kind == part.node.kind
-        )
 
     def _is_peer(self, part: Difference) -> bool:
         """Whether a part is the same sort of fault elsewhere, or another value that was written anew."""

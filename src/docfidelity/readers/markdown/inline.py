@@ -24,6 +24,9 @@ _MARKUP = re.compile(r"[\\`*_~\[<&$@{]|  \n|://|www\.")
 _OWN_LINE = re.compile(r"\n[ \t]*+(?::[ \t]|\{:|\*\[[^\]\n]++\]:|--8<--|[\w-]++::[ \t])")
 # Pandoc's line blocks and title blocks keep all their line ends.
 _BY_LINES = re.compile(r"([|%])[ \t].*+\n\1")
+# What starts an item of Pandoc's lists by letters. A capital with a dot needs two spaces, or it is an initial.
+_LETTER = r"(?:\(?(?:[A-Za-z#]|[ivx]++|[IVX]++)\)|(?:[a-z#]|[ivx]++)\.|[A-Z]\. )[ \t]"
+_LETTERED, _NEXT_LETTERED = re.compile(_LETTER), re.compile(rf"\n ?{_LETTER}")
 _METADATA = re.compile(r"(?i)title:[ \t].*+\n\w++:[ \t]")  # how a page of Pelican or MultiMarkdown starts
 # What TeX does not read as prose does: a comment, text, an escaped space, primes, dashes and dots.
 _IN_FORMULA = re.compile(r"%.*+|\\text\w*+\{[^{}]*+\}|\\[\s\\%]|['\"`‘’“”…—]|(?<=-)-|(?<=\.)\.")
@@ -82,7 +85,9 @@ class Inlines:
         return self.prose.adopted(read_once(key, places.start, self._words, content, places))
 
     def _words(self, content: str, places: Sequence[int]) -> Words:
-        has_breaks = "\n" in content and (self.keeps_lines(content) or _OWN_LINE.search(content))
+        has_breaks = "\n" in content and (
+            self.keeps_lines(content) or _OWN_LINE.search(content) or _LETTERED.match(content)
+        )
         if type(places) is range and not has_breaks and not _MARKUP.search(content):
             return self.prose.finish(*self.prose.scan(content, places.start))
         shown = _Shown(content, places, self)
@@ -129,7 +134,7 @@ class _Shown:
             self._add(token.content, *self._find(token.markup))
         elif kind in ("softbreak", "hardbreak"):
             start, end = self._at, self._find("\n")[1]
-            if kind == "hardbreak" or self._keeps_lines or _OWN_LINE.match(self._content, end - 1):
+            if kind == "hardbreak" or self._keeps_lines or _needs_own_line(self._content, end - 1):
                 self._atom(Atom("break", "\\"), start, end)
             else:
                 self._add(" ", start, end)
@@ -300,6 +305,12 @@ class _Shown:
         self._atoms[url.start()] = Atom("url", url[0])
         self._ends[url.start()] = self._ends[url.end() - 1]
         return _STAND_IN.ljust(len(url[0]))
+
+
+def _needs_own_line(content: str, line_end: int) -> bool:
+    """Whether what follows a line end works only at the start of a line."""
+    is_item = _NEXT_LETTERED.match(content, line_end) and _LETTERED.match(content)
+    return bool(is_item or _OWN_LINE.match(content, line_end))
 
 
 def _restyled(item: Any, style: str, offset: int) -> Styled:

@@ -8,7 +8,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from docfidelity.readers.markdown.tags import CODE_ELEMENT, code_element
-from docfidelity.readers.prose.tokens import TEMPLATE_TAG, code_atom
+from docfidelity.readers.prose.tokens import TEMPLATE_TAG, Atom, code_atom
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -28,6 +28,10 @@ _LISTING = re.compile(
     r"(?:(?:\{%-?|\{\{[<%])[ \t]*+(highlight|codeblock|mermaid)\b.*\}|\\begin\{([Vv]erbatim|lstlisting|minted)\}.*+)"
     r"[ \t]*+\n"
 )
+# The top of a table that Pandoc reads by its columns: perhaps a line of titles, dashes for each column, and a row.
+_COLUMNS = re.compile(r"(?:(?![-*+#][ #]|\d++[.)] ).++\n[ \t]*+)?--++(?>[ \t]++--++)++[ \t]*+\n[ \t]*+\S")
+# A wiki's link names a page, spaces and all. With single spaces its words say as much.
+_SPACED_WIKI_LINK = re.compile(r"\[\[(?=[^\[\]]{0,200}?(?:  |[\t\n]))[^\[\]]{1,200}+\]\](?![(\[])")
 _BULLET = re.compile(r"[-*+] \w")
 _ADMONITION = re.compile(r"""(?:!!!|\?\?\?\+?)[ \t]++\w|===[!+]{0,2}[ \t]++["']""")
 
@@ -51,6 +55,7 @@ def block_parser(depth: int) -> MarkdownIt:
     parser.block.ruler.before("fence", "listing", _listing, {"alt": ["paragraph", "reference", "blockquote"]})
     parser.block.ruler.before("fence", "admonition", _admonition)
     parser.block.ruler.before("fence", "colons", _colons, {"alt": ["paragraph", "reference", "blockquote"]})
+    parser.block.ruler.before("hr", "columns", _columns)
     parser.block.ruler.after("code", "plain", _plain)
     return parser
 
@@ -98,6 +103,17 @@ def _listing(state: StateBlock, line: int, end: int, silent: bool) -> bool:
         token = state.push("fence", "", 0)
         token.info = opening[0] + state.getLines(last, state.line, 0, False)
         token.content, token.map = state.getLines(line + 1, last, state.sCount[line], True), [line, state.line]
+    return True
+
+
+def _columns(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """Read Pandoc's simple table as exact lines, since the place of a word says which cell it is in."""
+    if not _COLUMNS.match(state.src, state.bMarks[line] + state.tShift[line]):
+        return False
+    ends = (n for n in range(line + 1, end) if state.isEmpty(n) or state.sCount[n] < state.blkIndent)
+    state.line = next(ends, end)
+    token = state.push("code_block", "", 0)
+    token.content, token.map = state.getLines(line, state.line, state.blkIndent, True), [line, state.line]
     return True
 
 
@@ -191,14 +207,16 @@ def _address(state: StateInline, silent: bool) -> bool:
 
 
 def _exact(state: StateInline, silent: bool) -> bool:
-    """Keep as one token what a program reads: a template's tag, attributes in braces, or a `<code>` element."""
+    """Keep as one token what a program reads: a template's tag, attributes in braces, a page's name, or `<code>`."""
     where = state.src, state.pos, state.posMax
-    if state.src[state.pos] not in "{$<":
+    if state.src[state.pos] not in "{$<[":
         return False
     if match := _TEMPLATE_TAG.match(*where):
         atom = code_atom(match[0])
     elif match := _ATTRIBUTES.match(*where):
         atom = code_atom(_ESCAPE.sub(r"\1", match[0]))
+    elif match := _SPACED_WIKI_LINK.match(*where):
+        atom = Atom("code", match[0])
     elif match := CODE_ELEMENT.match(*where):
         atom = code_element(_ESCAPE.sub(r"\1", match[0]))
     else:

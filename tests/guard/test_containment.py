@@ -52,13 +52,18 @@ def trial(document, source, rng):
     def gist(changes):
         return {(change.kind, change.path.partition("[+")[0], change.after) for change in changes}
 
+    def allowing(changes):
+        return Guard(document, allow=[Allow(change.path, kinds=change.kind) for change in changes])
+
     asked, changes = {}, ()
     for index, line in islice(variants(source, rng), 8):
         result = compare(document, files(asked | {index: line}))
         is_sound = not result.problems and not any(one.kind == "invalid" or one.cause for one in result.changes)
-        if index not in asked and len(asked) < 3 and is_sound and len(result.changes) == len(changes) + 1:
+        is_one_more = index not in asked and len(asked) < 3 and len(result.changes) == len(changes) + 1
+        # A change that stands for parts of other kinds is more than its own kind allows.
+        if is_one_more and is_sound and allowing(result.changes).check(files(asked | {index: line})).ok:
             asked, changes = asked | {index: line}, result.changes
-    guard = Guard(document, allow=[Allow(change.path, kinds=change.kind) for change in changes])
+    guard = allowing(changes)
     damage = {}
     for index, line in islice(variants(source, rng), 4):
         spoilt = rng.choice([line, line, lines[index].replace("\n", " \n")])

@@ -139,7 +139,7 @@ class Difference:
         return [part for part in self.flatten() if part in peers or part in others]
 
     def _side_effects(self) -> Iterator[Difference]:
-        renamed = _under_new_names(self.parts)
+        renamed = _under_new_names([self, *self.parts])
         for part in self.parts:
             if part not in renamed and not self._entails(part):
                 yield part

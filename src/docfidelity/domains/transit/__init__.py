@@ -169,6 +169,8 @@ def _review(differences: list[Difference]) -> list[Difference]:
         for name, column in by_column.items():
             if not any(cell.absorbed for cell in column):
                 column[0].absorb(column, f"column {name} {column[0].kind}" if len(column) > 1 else None)
+                for cell in column:
+                    cell.follows = column[0].node.kind == "header"
     return standing(differences)
 
 

@@ -29,6 +29,7 @@ TUNE = "\\relative c' { c4 e g c | d e f g | }\n"
 SCORE = "i 1 0 1 440\ni 1 1 1 .\ni 2 0 2 220\n"
 PLAYLIST = "[playlist]\nFile1=a.mp3\nFile2=b.mp3\nFile3=c.mp3\nNumberOfEntries=3\n"
 STYLES = "[V4+ Styles]\nFormat: Name, Fontname, Fontsize\nStyle: Top,Arial,20\nStyle: Low,Arial,24\n\n[Events]\n"
+RECIPE = "Bread\n\nIngredients\n1 cup flour\n2 tsp salt\n\nDirections\n1. Mix well.\n2. Rest it.\n3. Bake it.\n"
 MAKEFILE = "all:\n\tcc quay.c\n"
 JOBS = "id,title,company,pay\n1,Rigger,Quay Ltd,31000\n2,Pilot,Crane AS,52000\n"
 
@@ -43,6 +44,10 @@ SLIPS = {
     "a carried value": ("a.sco", SCORE, {"440": "660"}, "**/note[#1]"),
     "a track's number": ("a.pls", PLAYLIST, {"File2=b.mp3\nFile3": "File9", "=3": "=2"}, "track[location=b.mp3]"),
     "a renamed column's value": ("a.ass", STYLES, {"Fontsize": "Size", "24": "42"}, "format"),
+    "an accidental": ("a.abc", "X:1\nK:C\nFGFG|\n", {"FGF": "^FGF"}, "tune/bar/note[#1]"),
+    "an entity": ("a.xml", '<!DOCTYPE r [<!ENTITY e "x">]><r><a>&e;</a><b>&e;</b></r>', {'"x"': '"y"'}, "r/a"),
+    "a namespace": ("a.xml", '<r xmlns:p="urn:quay"><p:a/><p:b/></r>', {"quay": "crane"}, "r/a"),
+    "a step's number": ("recipe.txt", RECIPE, {"2. Rest it.\n3.": "9."}, "**/step[#2]"),
     "the default goal": ("Makefile", MAKEFILE, {"all:": "clean:\n\trm a.out\nall:"}, "rule[+]"),
 }
 
@@ -87,6 +92,8 @@ def test_a_renamed_column_keeps_its_values():
 
 CONSEQUENCES = {
     "an alias": ("a.yaml", "wait: &wait 30\nread: *wait\n", {"30": "45"}, "wait"),
+    "a definition": ("a.md", "See [x].\n\n[x]: http://a.example\n", {"a.ex": "b.ex"}, "definition"),
+    "a gap in the numbers": ("recipe.txt", RECIPE, {"2. Rest it.\n": ""}, "**/step[#2]"),
     "a key": ("a.abc", "X:1\nK:C\nCDEF|GABc|\n", {"K:C": "K:D"}, "tune/key"),
     "a count": ("a.pls", PLAYLIST, {"File2=b.mp3\n": "", "=3": "=2"}, "track[location=b.mp3]"),
     "a node that an edge names": ("a.dot", GRAPH, {"-> crane": "-> hoist"}, "edge"),

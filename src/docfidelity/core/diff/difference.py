@@ -152,9 +152,12 @@ class Difference:
         if part.node is self.node:
             is_unwritten = part.field in (part.node.derived or ()) or part.old.text == part.new.text
             return not part.counted or is_unwritten or self.field in (None, part.field)
-        is_alike = part.node.kind == self.node.kind
-        if is_alike and (part.old.span, part.new.span) == (self.old.span, self.new.span) != (None, None):
-            return False  # one text that several records read, such as a default
+        if (part.old.span, part.new.span) == (self.old.span, self.new.span) != (None, None):
+            # One text that several nodes read stands for them where it is a node itself, as a definition is.
+            # Where it is a default, or one record's own value that the next inherits, it does not.
+            own = self.having._replace(span=self.having.node.span if self.having.node else None)
+            if part.node.kind == self.node.kind or not own.holds(self.having):
+                return False
         if not part.counted:
             return True
         if self.came_or_went:

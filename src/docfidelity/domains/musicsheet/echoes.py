@@ -68,8 +68,11 @@ def _lined_up(old: Node, new: Node, *, chained: bool) -> Node:
         elif i1 == i2 and [event.kind for event, _ in b[j1:j2]] == ["barline"]:
             edit.joins.add(b[j1][1])
         i, j = i2, j2
-    if chained and edit.events:
-        edit.events.popitem()  # the last echo stays, and shows a guard how far the slip reaches
+    if edit.events and (chained or _fields(old) == _fields(new)):
+        # The last echo stays, and shows a guard how far the slip reaches.
+        start, mended = edit.events.popitem()
+        event = next(event for event, at in b if at == start)
+        edit.events[start] = attrs.evolve(event, fields={**event.fields, "beam": mended.fields.get("beam")})
     if not (edit.events or edit.cuts or edit.joins):
         return new
     lined_up = new.restated(children=edit.apply(new).children)
@@ -77,6 +80,10 @@ def _lined_up(old: Node, new: Node, *, chained: bool) -> Node:
         return lined_up
     # Whatever the alignment, a changed voice must never come out equal.
     return new if meanings == [edit.events.get(start, event).meaning for event, start in b] else lined_up
+
+
+def _fields(tune: Node) -> list[object]:
+    return [node.fields for node in containers(tune.replace(), ("field",)) if node.name in ("unit", "key")]
 
 
 def _settings(tune: Node) -> list[object]:

@@ -135,6 +135,11 @@ def _fold_numbering(differences: list[Difference]) -> None:
         for side in number.old, number.new:
             if side.node and side.node.span and (entry := ending_before.get((side.source, side.node.span[0]))):
                 entry.absorb([number], counted=False)
+                number.follows = _first_number(number.old.node_text) == _first_number(number.new.node_text)
+
+
+def _first_number(text: str) -> list[str]:
+    return re.findall(r"\d+", text)[:1]
 
 
 def _next_text(text: str, at: int) -> int:

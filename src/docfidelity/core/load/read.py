@@ -92,7 +92,7 @@ def read_edited(document: object, original: Document, limits: Limits, *, in_full
     is_reusable = not in_full and all(source.limits == limits for source in original.sources.values())
     with working(), with_readings(original.readings if is_reusable else {}, keep=False):
         if not main:
-            return _folder(handler, sources, original)
+            return _folder(handler, sources, original, reuses=is_reusable)
         own = next((source for source in sources if source.name == main.name), None) or min(
             sources, key=lambda source: (source.suffix != main.suffix, not may_hold(handler, source.name))
         )
@@ -129,8 +129,11 @@ def _original(handler: Domain, sources: list[Source]) -> Document:
     return document
 
 
-def _folder(handler: Domain, sources: list[Source], original: Document | None) -> Document:
-    """Read several files, as an edit if there is an original. A README and the like are read by their own domains."""
+def _folder(handler: Domain, sources: list[Source], original: Document | None, *, reuses: bool = False) -> Document:
+    """Read several files, as an edit if there is an original. A README and the like are read by their own domains.
+
+    With `reuses`, a file that is as the original has it is not read again.
+    """
     known = original.handlers if original else {}
     counterparts = _counterparts(sources, original) if original else {}
     mixed = bool(known) or any(may_hold(handler, source.name) for source in sources)
@@ -140,14 +143,16 @@ def _folder(handler: Domain, sources: list[Source], original: Document | None) -
     extras: list[File] = []
     for source in sources:
         like = counterparts.get(source.name)
+        before = original.sources.get(source.name) if original and reuses else None
+        same = File(like, before) if like and before and before.content == source.content else None
         if source.name in known:
             handlers[source.name] = known[source.name]
-            extras.append(_file(known[source.name], source, lenient=True, like=like))
+            extras.append(same or _file(known[source.name], source, lenient=True, like=like))
         elif mixed and source.name and not may_hold(handler, source.name):
             handlers[source.name], file = _foreign(source)
             extras.append(file)
         else:
-            file = _file(handler, source, lenient=original is not None, like=like)
+            file = same or _file(handler, source, lenient=original is not None, like=like)
             (extras if combine and file.root.kind == INVALID else own).append(file)
     files = {file.source.name: (file.source, file.root) for file in (*own, *extras) if file.source}
     body = Node("folder", children=own, weight=0, ordered=False)

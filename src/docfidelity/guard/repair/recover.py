@@ -42,6 +42,7 @@ class Recovery:
         self.judgement = judgement
         self.doubts: list[Span] = []
         self._surveys: dict[FilePair, Survey] = {}
+        self._damaged_files = max(1, len(self._damaged()))
         self._undo_accidents()
         self._keep_named_lines()
         for step in (self._drop_last_commas, self._mend, self._disentangle, self._uncover, self._doubt_what_is_hidden):
@@ -126,10 +127,10 @@ class Recovery:
         """Locate each change that was requested before some damage was undone, and of which nothing is left."""
         kept = list(written_parts(difference for _, difference in self.judgement.requested))
         texts = {(part.kind, part.new.text) for part in kept if part.new.text}
-        places = {
-            name: Cover(_old_span(part) for part in kept if part.old.source.name == name)
-            for name in {part.old.source.name for part in kept}
-        }
+        by_file: dict[str, list[Range]] = {}
+        for part in kept:
+            by_file.setdefault(part.old.source.name, []).append(_old_span(part))
+        places = {name: Cover(spans) for name, spans in by_file.items()}
         deleted = {part.old.span for part in kept if part.kind is ChangeKind.DELETED}
         losses = []
         for difference in earlier:
@@ -150,7 +151,7 @@ class Recovery:
 
     def _survey(self, pair: FilePair) -> Survey:
         if pair not in self._surveys:
-            self._surveys[pair] = Survey(self._judge, self.judgement, pair)
+            self._surveys[pair] = Survey(self._judge, self.judgement, pair, self._damaged_files)
         return self._surveys[pair]
 
     def _judged(self, texts: Mapping[FilePair, str]) -> Judgement:
@@ -187,6 +188,8 @@ class Recovery:
 
     def _mend(self, pair: FilePair) -> None:
         """Mend a file's syntax, unless it was read in spite of its faults and that would cost a requested change."""
+        if _fault(self.judgement, pair) is None:
+            return
         before, doubts = self.judgement, list(self.doubts)
         self._mend_syntax(pair)
         if before.readable and self._losses(difference for _, difference in before.requested):
@@ -194,8 +197,6 @@ class Recovery:
 
     def _mend_syntax(self, pair: FilePair) -> None:
         """Take back as little of an unreadable file as makes it readable."""
-        if _fault(self.judgement, pair) is None:
-            return
         # Lines that are missing at the end were cut off, and not deleted, if the file cannot be read without them.
         completed = self._judged({pair: with_lost_end(pair.old.text, pair.new.text)})
         if _fault(completed, pair) is None:

@@ -16,20 +16,23 @@ from docfidelity.guard.repair.scope import Scope
 from docfidelity.guard.repair.target import written_parts
 from docfidelity.guard.saving import FilePair, save_like
 
-# Lines are tried alone up to this many, and this much reading, which is a few seconds. Past that, spans decide.
+# Lines are tried alone up to this many in a file, and up to this much reading in all, which is a few seconds.
+# Past that, spans decide.
 _MOST_TRIALS, _MOST_CHARACTERS = 32, 2_000_000
+_FOR_EACH_FILE = 100  # a trial takes about as long over each file of a folder as over so many characters
 
 
 class Survey:
     """The patches of a file. One is *open* if it lies in an allowed place, or is an allowed change when made alone."""
 
-    def __init__(self, judge: Judge, judgement: Judgement, pair: FilePair) -> None:
+    def __init__(self, judge: Judge, judgement: Judgement, pair: FilePair, damaged_files: int) -> None:
         self._judge, self.pair, self.texts, self.scope = judge, pair, pair.texts, Scope(judge, pair)
         self.requested = pair.own(written_parts(difference for _, difference in judgement.requested))
         self.damage = pair.own(written_parts(difference for _, difference in judgement.collateral))
         self.wanted, self.spoilt = pair.region(self.requested), pair.region(self.damage)
         self._pieces = {line: list(self.texts.by_words(line)) for line in self.texts.by_lines()}
-        self._trials = min(_MOST_TRIALS, _MOST_CHARACTERS // (len(pair.old.text) + 1))
+        reading = len(pair.old.text) + _FOR_EACH_FILE * len(judge.original.sources)
+        self._trials = min(_MOST_TRIALS, _MOST_CHARACTERS // (reading * damaged_files))
         self._in_scope: dict[Patch, bool] = {}
         self.shown: set[Patch] = set()
         """The pieces of the lines that proved to be allowed changes."""

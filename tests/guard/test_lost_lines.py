@@ -99,3 +99,8 @@ def test_a_named_line_keeps_its_change_below_an_invented_heading():
     wanted = original.replace("_times.csv_", "[_times.csv_](times.csv)")
     reply = wanted.replace("# Ferry\n", "# Ferry\n## Timetable\n").replace("daily", "hourly")
     assert repaired("a.md", original, reply, Allow(lines=(5, 5))) == wanted
+
+
+def test_a_table_that_lost_its_heading_is_not_deleted():
+    original = "[a]\nx = 1\n[b]\ny = 2\n"
+    assert repaired("a.toml", original, original.replace("[b]\n", ""), "b") in (None, original)

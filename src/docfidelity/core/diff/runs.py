@@ -94,14 +94,22 @@ class Runs:
     def _on_whole_lines(self) -> tuple[set[int], set[int]]:
         """Return the positions of the tokens on lost and on added lines, if all other lines were merely altered."""
         (old, old_at), (new, new_at) = map(_lines_under, self._texts, (self._old_spans, self._new_spans))
+        if min(len(old), len(new)) < 2:
+            return set(), set()  # a value that gained or lost its lines was written anew
         lost: set[int] = set()
         added: set[int] = set()
+        was = now = ""
         for i1, i2, j1, j2 in changed_lines(old, new):
             if i1 == i2 or j1 == j2:
                 lost.update(range(i1, i2))
                 added.update(range(j1, j2))
-            elif not alike("".join(old[i1:i2]), "".join(new[j1:j2])):
+            elif alike(taken := "".join(old[i1:i2]), brought := "".join(new[j1:j2])):
+                was, now = was + taken, now + brought
+            else:
                 return set(), set()
+        # A line that was joined onto another, or split off it, is neither.
+        lost = {i for i in lost if now.count(old[i].strip()) <= was.count(old[i].strip()) or old[i].isspace()}
+        added = {j for j in added if was.count(new[j].strip()) <= now.count(new[j].strip()) or new[j].isspace()}
         return _tokens_on(lost, old_at, self._old_spans), _tokens_on(added, new_at, self._new_spans)
 
 

@@ -235,7 +235,7 @@ def _sorted(edit: Judgement) -> tuple[list[Difference], list[Difference]]:
 
 
 def _was_displaced(difference: Difference, reply: Document, result: Document) -> bool:
-    """Whether a node only seems deleted: the reply still has most of its lines, and undoing the damage loses them."""
+    """Whether a node only seems deleted: the reply still has half of its lines, and undoing the damage loses them."""
     if difference.kind is not ChangeKind.DELETED or difference.field is not None or not difference.old.text:
         return False
     original = difference.old.source
@@ -244,7 +244,7 @@ def _was_displaced(difference: Difference, reply: Document, result: Document) ->
     if edited is None or built is None or (len(lines) < 2 and sum(map(len, lines)) < _TELLING):
         return False
     lost = sum(edited.text.count(line) >= original.text.count(line) > built.text.count(line) for line in lines)
-    return 2 * lost > len(lines)
+    return 2 * lost >= len(lines)
 
 
 def _without(difference: Difference, others: set[Difference]) -> Difference:

@@ -115,3 +115,11 @@ def test_a_faulty_policy_file_is_told_with_its_place(tmp_path, text, message):
     (tmp_path / "p.yaml").write_text(text)
     with pytest.raises(PolicyError, match=message):
         Guard.from_policy(PRICES, tmp_path / "p.yaml")
+
+
+def test_an_exception_in_the_wrong_case_is_refused():
+    menu = "item,group,price\ntea,Drinks,2\npie,Food,6\n"
+    with pytest.raises(PolicyError, match="did you mean 'Drinks'"):
+        Guard(menu, name="a.csv", allow="row[group!=drinks]/price")
+    assert not Guard(menu, name="a.csv", allow="row[group!=Drinks]/price").check(menu.replace("2", "3")).ok
+    assert Guard(menu, name="a.csv", allow="row[group!=Sweets]/price").check(menu.replace("2", "3")).ok

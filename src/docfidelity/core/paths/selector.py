@@ -176,6 +176,18 @@ class Selector:
         good = next(n for n in range(existing._end - 1, -1, -1) if any(self.first(n).find(root)))
         raise PolicyError(f"selector {self.text!r} matches nothing in the original{self._hint(root, good)}")
 
+    def check_exceptions(self, root: Node) -> None:
+        """Raise `PolicyError` for a test with `!=` that misses its value only by case, and so spares nothing."""
+        for count, step in enumerate(self.steps[: self._end], 1):
+            for test in (test for test in step.tests if test.operator == "!="):
+                untested = self.first(count)
+                untested.steps = (*untested.steps[:-1], Step(step.name, step.deep))
+                values = [target.place.node.get(test.name) for target in untested.find(root) if not target.field]
+                meant = [show(value) for value in values if show(value).casefold() == test.text.casefold()]
+                if meant and all(map(test.holds, values)):
+                    reason = f"no {step.name or 'node'} has {test.name}={test.text}; did you mean {meant[0]!r}?"
+                    raise PolicyError(f"selector {self.text!r} makes no exception: {reason}")
+
     def _names_empty_cells(self, root: Node) -> bool:
         holders = self.first(self._end - 1).find(root) if self.address else ()
         return any(self._addressed(holder.place, frozenset([self._end - 1])) for holder in holders)

@@ -189,6 +189,7 @@ class Rules:
 def _ensure(selector: Selector, picks: Sequence[Target], original: Document, *, insertion: bool) -> None:
     if not picks:
         selector.check(original.root, insertion=insertion)
+    selector.check_exceptions(original.root)
 
 
 class Ruling:

@@ -76,6 +76,14 @@ def test_changes(name, find, replace, severity, path):
         ("a <!-- c --> b", "a<!-- c -->b"),
         ("10&nbsp;kg", "10 kg"),
         ("it's", "it’s"),
+        ("日本語の文", "日本語 の文"),
+        ("文。次の5月", "文。 次の5月"),
+        ('<p *ngIf="a" [ngClass]="b">', '<p *ngif="a" [ngClass]="b">'),
+        ("{% raw %}{{ a }}{% endraw %}", "{% raw %}{{a}}{% endraw %}"),
+        ("---\ntags:\n  a: b\n---\n<p>c", "---\ntags:\na: b\n---\n<p>c"),
+        ('<?php echo "a\n  b"; ?>', '<?php echo "a\nb"; ?>'),
+        ("<script type=py>\nif a:\n  b\n  c</script>", "<script type=py>\nif a:\n  b\nc</script>"),
+        ("<div class=mermaid>graph\na --- b</div>", "<div class=mermaid>graph a --- b</div>"),
         ("a — b", "a—b"),
         ("<p>a</p></div>", "<p>a</p>"),
         ("<div>a</div>", "<div>a"),
@@ -114,6 +122,19 @@ def test_what_a_parser_would_lose_is_a_change(original, edited):
 )
 def test_invariants(name, find, replace, rule):
     assert kit.breaks(name, find, replace) == {rule}
+
+
+@pytest.mark.parametrize(
+    ("original", "edited"),
+    [
+        ('<img srcset="a 1x, b 2x">', '<img srcset="\n  a 1x,\n  b 2x\n">'),
+        ("<script type=py>\nif a:\n  b</script>", "<script type=py>\n  if a:\n    b\n</script>"),
+        ("{% raw %}{% if {{ a }}{% endraw %}{{ b }}", "{% raw %}{% if {{ a }}{% endraw %}{{b}}"),
+        ("<p>日本 <b>語</b></p>", "<p>\n日本\n  <b>語</b>\n</p>"),
+    ],
+)
+def test_what_a_formatter_changes_is_layout(original, edited):
+    assert kit.compare(original, edited).changes == ()
 
 
 def test_an_attribute_is_shown_as_it_is_written():

@@ -26,12 +26,13 @@ from docfidelity.domains.config.conversion import across
 from docfidelity.domains.config.dotenv import DOTENV, uses
 from docfidelity.domains.config.entries import Dialect, Header, Remark, Unread
 from docfidelity.domains.config.git import GIT
-from docfidelity.domains.config.ini import EDITORCONFIG, INI, SYSTEMD
+from docfidelity.domains.config.ini import EDITORCONFIG, INI, PLAIN_INI, SYSTEMD
 from docfidelity.domains.config.properties import PROPERTIES
 from docfidelity.domains.config.tree import Manner, read_config, with_comments_placed
 
 _NAMES = {
-    r"\.ini|\.cfg|pylintrc|\.flake8|\.coveragerc|\.npmrc|\.pypirc": INI,
+    r"(?:^|/)(?:php[\w.-]*|\.user|my)\.ini|\.cnf|\.npmrc": PLAIN_INI,
+    r"\.ini|\.cfg|pylintrc|\.flake8|\.coveragerc|\.pypirc": INI,
     r"\.properties": PROPERTIES,
     r"\.editorconfig": EDITORCONFIG,
     r"\.gitconfig|\.gitmodules|git/config": GIT,
@@ -40,6 +41,7 @@ _NAMES = {
 }
 _BACKUP = r"(?:\.(?:bak|orig|old|new|tmp|save)|~)?\Z"
 _UNIT_SECTION = re.compile(r"^\[(?:Unit|Service|Socket|Timer|Mount|Install)\]$", re.MULTILINE)
+_LIST_KEY = re.compile(r"\[\]\Z|\A(?:zend_)?extension\Z|[-_](?:do|ignore)[-_](?:db|table)\Z")  # of PHP and MySQL
 _SECTION = re.compile(r"^[ \t]*\[.+\][ \t]*$", re.MULTILINE)
 
 
@@ -122,7 +124,9 @@ def _grade(difference: Difference) -> Severity | None:
     if difference.field == "name" and difference.before.lower() == difference.after.lower():
         root = list(difference.place.lineage())[-1].node
         manner = root.find_note(Manner)
-        return Severity.MINOR if manner and manner.dialect is INI and difference.node.kind == "key" else None
+        return (
+            Severity.MINOR if manner and manner.dialect in (INI, PLAIN_INI) and difference.node.kind == "key" else None
+        )
     return None
 
 
@@ -143,7 +147,7 @@ def _duplicates(root: Node) -> Iterator[Breach]:
         for n, key in enumerate(map(as_original, content.children)):
             if key.kind == "key":
                 counts[place := (content.fields.get("name"), key.fields["name"])] += 1
-                if counts[place] == 2:
+                if counts[place] == 2 and not _LIST_KEY.search(place[1]):
                     yield Breach("no-new-duplicate", f"{place[1]} is set twice", holder.children[n], about=place)
 
 

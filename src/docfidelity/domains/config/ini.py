@@ -11,6 +11,7 @@ from docfidelity.domains.config.entries import BLANK, Dialect, Entry, Header, Re
 
 _HEADER = re.compile(r"\[(?P<name>[^\]]+|.+)\](?:[ \t]*(?P<remark>[#;].*))?")
 _INI_SETTING = re.compile(r"(?P<name>[^=:\[][^=:]*+)[=:](?P<value>.*)|(?P<bare>[\w.-]+)")
+_PLAIN_SETTING = re.compile(r"(?P<name>[^=\[][^=]*+)=(?P<value>.*)|(?P<bare>[\w.-]+)")
 _SETTING = re.compile(r"(?P<name>[\w.-]++[ \t]*+)=(?P<value>.*)")
 
 
@@ -103,6 +104,21 @@ def _editorconfig(source: Source) -> Iterator[Entry]:
             yield from _other(text, span)
 
 
+def _plain_ini(source: Source) -> Iterator[Entry]:
+    """As PHP, MySQL and npm read it: only `=` ends a name, and a value is one line."""
+    text = source.text
+    for _, span in _content(source):
+        if text[span[0]] in "#;":
+            yield Remark(span)
+        elif not (match := _PLAIN_SETTING.fullmatch(text, *span)):
+            yield from _other(text, span)
+        elif match["bare"]:
+            yield Setting({"name": match["bare"]}, span, {"name": span})
+        else:
+            name, value = stripped(text, *match.span("name")), stripped(text, *match.span("value"))
+            yield _setting(text[slice(*name)], name, text[slice(*value)], value)
+
+
 def _systemd(source: Source) -> Iterator[Entry]:
     text, lines = source.text, source.lines()
     for line in lines:
@@ -138,5 +154,6 @@ def _joined(value: str, following: str) -> str:
 
 
 INI = Dialect("INI", _ini)
+PLAIN_INI = Dialect("INI", _plain_ini, bare_keys=True)
 EDITORCONFIG = Dialect("EditorConfig", _editorconfig, ordered_sections=True, repeats_keys=True)
 SYSTEMD = Dialect("systemd", _systemd, repeats_keys=True)

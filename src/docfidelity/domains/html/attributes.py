@@ -11,7 +11,7 @@ import attrs
 
 from docfidelity.core import Range, Source, Value
 from docfidelity.domains.html import templates
-from docfidelity.domains.html.elements import BOOLEAN, SPACE
+from docfidelity.domains.html.elements import BOOLEAN, LISTS, SPACE
 from docfidelity.domains.html.parsing import Page, Token
 from docfidelity.readers.code import JAVASCRIPT, css_tokens, read_code
 
@@ -21,6 +21,8 @@ _ATTRIBUTE = re.compile(
     (?:[{SPACE}]*+=[{SPACE}]*+(?:"(?P<double>[^"]*+)"|'(?P<single>[^']*+)'|(?P<bare>[^{SPACE}>]*+)))?""",
     re.VERBOSE,
 )
+# Its compiler reads a template before any browser does, and heeds the case of these.
+_OF_ANGULAR = re.compile(r"[*\[(#]|(?:ng|mat|cdk|router)[A-Z]|form(?:Control|Group|Array)")
 _WORD = re.compile(f"[^{SPACE}]+")
 
 
@@ -66,11 +68,12 @@ def attributes(page: Page, tag: Token | None) -> Attributes:
     decoded = dict(tag.attributes)
     for match in matches:
         own, written = match["name"].lower(), page.text[slice(*match.span(match.lastgroup or 0))]
-        field, written = sys.intern(f"@{own}"), "" if match.lastgroup == "name" else written
+        spelled = match["name"] if _OF_ANGULAR.match(match["name"]) else own
+        field, written = sys.intern(f"@{spelled}"), "" if match.lastgroup == "name" else written
         if field in result.fields:
             result.repeated.append(own)
             field = f"{field}:{len(result.repeated) + 1}"
-        is_plain = own in decoded and field == f"@{own}" and not (templated or templates.TAG.search(written))
+        is_plain = own in decoded and field == f"@{spelled}" and not (templated or templates.TAG.search(written))
         value = _value(own, decoded[own]) if is_plain else _templated(own, written)
         result.fields[field], result.spans[field] = value, match.span()
     return result
@@ -81,6 +84,8 @@ def _value(name: str, text: str) -> Value:
         return "" if text.lower() == name else text
     if name == "class":
         return Written(frozenset(_WORD.findall(text)), text)
+    if name in LISTS:
+        return " ".join(_WORD.findall(text))
     if name == "style":
         return Written(tuple(css_tokens(text)), text)
     return _script(text) if name.startswith("on") else text

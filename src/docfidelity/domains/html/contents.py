@@ -17,7 +17,7 @@ from docfidelity.readers.data import read_json
 from docfidelity.readers.embedded import embedded
 
 _WORD = re.compile(f"[^{SPACE}]+")
-_LINE = re.compile(r"\S(?:.*\S)?")
+_INDENT = re.compile(r"\n([ \t]*+)\S")
 _SCRIPT_TYPE = re.compile(r"|module|(?:text|application)/(?:x-)?(?:(?:java|ecma)script|babel|jsx)")
 # Outlook's and Internet Explorer's conditions, a server's includes, Knockout's bindings and WordPress's blocks.
 _READ_BY_TOOLS = re.compile(r"<!(?:--)?(?:<!)?\[|<!--#|<!--\s*/?(?:ko\b|wp:)|<!-->|<\?")
@@ -138,6 +138,8 @@ def program(page: Page, element: Element, type_name: str) -> tuple[list[Node], l
     if is_json:
         with suppress(UnreadableDocument):
             return [embedded(read_json(source, lenient=False), start.__add__)], []
-    lines = _words(page.text, start, end, _LINE)
+    # A template or a program in another language may heed indentation, but for what all its lines share.
+    margin = min((len(indent) for indent in _INDENT.findall(page.text, start, end)), default=0)
+    lines = _words(page.text, start, end, re.compile(rf"(?:(?<=\n[ \t]{{{margin}}})[ \t]*+)?\S(?:.*\S)?"))
     faults = [Fault("it is no JSON", (start, end))] if is_json and is_plain and lines.items else []
     return [Node("lines", {VALUE: lines}, span=(start, end))] if lines.items else [], faults

@@ -35,6 +35,8 @@ PHRASES = EMPHASIS | _names("""
 LABELS = HEADINGS | _names("title td th option button label legend caption summary dt")
 """The words of these are one value, and not sentences."""
 RECORDS = HEADINGS | _names("tr img meta link input select textarea button iframe hr source option label title")
+LISTS = _names("rel srcset imagesrcset sizes sandbox headers allow aria-describedby aria-labelledby d points")
+"""The attributes whose items a formatter may put on lines of their own."""
 BOOLEAN = _names("""
     allowfullscreen async autofocus autoplay checked compact controls default defer disabled formnovalidate hidden inert
     ismap itemscope loop multiple muted nomodule noshade novalidate nowrap open playsinline readonly required reversed

@@ -130,6 +130,8 @@ class Page:
         is_raw = bool(tokens) and tokens[-1].name in RAW_TEXT and tokens[-1].sort is Sort.START
         if self.masked is not self.text and not is_raw:
             for tag in templates.TAG.finditer(self.text, start, end):
+                if self.masked[tag.start()] != "q":
+                    continue
                 if start < tag.start():
                     tokens.append(Token(len(tokens), Sort.TEXT, start, tag.start()))
                 tokens.append(Token(len(tokens), Sort.ACTION, *tag.span()))
@@ -229,8 +231,8 @@ class _Tree:
             self._place(opening.number)
             if opening.attributes:
                 self._style(element, node, opening)
-        if node.tag == "dialog":
-            self._add_traits(element, Trait.ABSENT)
+        if element.name in styles.OF_ELEMENT:
+            self._add_traits(element, styles.OF_ELEMENT[element.name])
         if self._page.rules:
             self._elements[node] = element
         return element

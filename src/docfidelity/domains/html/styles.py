@@ -29,6 +29,7 @@ class Trait(enum.Flag):
 
 
 NO_TRAITS = Trait(0)
+OF_ELEMENT = {"dialog": Trait.ABSENT, "py-script": Trait.KEEPS_SPACES, "py-config": Trait.KEEPS_SPACES}
 
 
 class Rule(NamedTuple):
@@ -61,6 +62,7 @@ _EFFECTS = {
 _CLASSES = {
     **dict.fromkeys(["whitespace-pre", "whitespace-pre-wrap", "whitespace-break-spaces"], Trait.KEEPS_SPACES),
     "whitespace-pre-line": Trait.KEEPS_LINES,
+    "mermaid": Trait.KEEPS_SPACES,  # a script reads such an element's text as a diagram
     **dict.fromkeys(["inline", "d-inline"], Trait.INLINE),
     **dict.fromkeys(["inline-block", "inline-flex", "inline-grid", "inline-table"], Trait.BOX),
     **dict.fromkeys(["d-inline-block", "d-inline-flex", "d-inline-grid", "list-inline-item"], Trait.BOX),

@@ -14,6 +14,7 @@ TAG = re.compile(
     | \{\{\{(?>[^{}]|\{(?!\{)[^{}]*+\}){0,4000}+\}\}\} | \{\{(?>"[^"\n]*+"|[^{}]|\{(?!\{)[^{}]*+\}){0,4000}+\}\}
     | \{%(?>[^%{]|%(?!\})|\{(?!%)){0,4000}+%\}
     | <%(?s:.{0,4000}?)%> | <\?(?:php|=)(?s:.{0,4000}?)\?>
+    | \A---\n(?s:.{0,4000}?)(?<=\n)---(?=\n|\Z)    # the front matter of a site generator
     """,
     re.VERBOSE,
 )
@@ -27,6 +28,7 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _LINE = re.compile(r"\S(?:.*\S)?")
+_INDENTED_LINE = re.compile(r".+|(?<=\n)\n")
 _COMMENT = re.compile(r"\{#|\{\{[-~]?\s*(?:!|/\*)|<%#")
 _KEYWORD = re.compile(r"(?:\{%[-+]?|\{\{[-~]?|<%-?|<\?php)\s*([#/^]?\w*)")
 _CONDITIONS = frozenset(["if", "elif", "elsif", "elseif", "else", "unless", "when", "case", "#if", "#unless"])
@@ -36,13 +38,25 @@ _BLOCKS = frozenset(["if", "for", "block", "macro", "call", "filter", "with", "u
 
 
 def masked(text: str) -> str:
-    """Return a text as long, with a word in the place of each tag."""
-    return TAG.sub(lambda tag: "q" * len(tag[0]), text)
+    """Return a text as long, with a word in the place of each tag. What stands in a `raw` block is no tag."""
+    is_raw = False
+
+    def mask(tag: re.Match[str]) -> str:
+        nonlocal is_raw
+        keyword = _keyword(tag[0]) if tag[0].startswith("{%") else ""
+        is_text = is_raw and keyword not in ("endraw", "endverbatim")
+        is_raw = is_text or keyword in ("raw", "verbatim")
+        return tag[0] if is_text else "q" * len(tag[0])
+
+    return TAG.sub(mask, text)
 
 
 def tokens(tag: str) -> list[re.Match[str]]:
     """Cut a tag into its tokens. A program's lines stay whole, since a line break may end a comment."""
-    return list((_LINE if tag.startswith("<") else _TOKEN).finditer(tag))
+    if tag.startswith("{"):
+        return list(_TOKEN.finditer(tag))
+    has_long_string = "<<" in tag or any(line.count('"') % 2 or line.count("'") % 2 for line in tag.split("\n"))
+    return list((_INDENTED_LINE if has_long_string or tag.startswith("-") else _LINE).finditer(tag))
 
 
 def spelled(token: re.Match[str]) -> str:

@@ -18,6 +18,7 @@ _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _INDENT = re.compile(r"\n([ \t]*)(?=[^ \t\n])")
 _HEXADECIMAL = re.compile(r"0[xX][0-9a-fA-F]+")
 _DECIMAL = re.compile(r"([-+]?)([0-9]*)\.([0-9]+?)0*([eE][-+]?[0-9]+)?")
+_WHOLE_POWER = re.compile(r"[0-9]+E[-+]?[0-9]+")
 _QUOTE_OR_ESCAPE = re.compile(r"""\\(['"])|(\\.)""", re.DOTALL)
 _IDENTIFIER = re.compile(r"[A-Za-z_$][\w$]*", re.ASCII)
 _COLON = re.compile(r"\s*:")
@@ -138,6 +139,7 @@ def spelled_number(written: str) -> str:
     if decimal := _DECIMAL.fullmatch(digits):
         sign, whole, fraction, exponent = decimal.groups("")
         return f"{sign}{whole or 0}.{fraction}{exponent.lower()}"
+    digits = digits.lower() if _WHOLE_POWER.fullmatch(digits) else digits
     return "0" + digits if digits.startswith(".") else digits
 
 

@@ -364,6 +364,11 @@ def test_a_text_without_a_name_and_its_edit_are_read_in_one_language():
     assert [change.path for change in kit.compare("#!/bin/sh\nls -l\n", "ls -l\n").changes] == ["directive"]
 
 
+def test_comments_that_never_end_are_a_fault_however_many():
+    assert kit.rules("int a;\n" + "/* " * 3000, "a.c") == {"syntax"}
+    assert kit.rules('a = "b/*";\n' * 200, "a.js") == kit.rules("ls a/*\n" * 200, "a.sh") == set()
+
+
 def test_long_chains_are_read_and_deep_blocks_are_refused():
     chain = "x = " + " + ".join(["a"] * 3000) + "\n" + "if (a) {b} else " * 1200 + "{c}"
     assert len(compare(chain, chain.replace("{c}", "{d}"), name="a.js").changes) == 1

@@ -182,7 +182,7 @@ def test_a_comment_that_moves_to_another_key_is_a_change():
 @pytest.mark.parametrize("name", ["php.ini", "my.cnf", ".npmrc"])
 def test_php_mysql_and_npm_read_plain_lines(name):
     original = "[a]\n@b:registry=c\nextension=d\n"
-    assert compare(original, original.replace("=c", "=e"), name=name).changes[0].path.endswith('registry"]/value')
+    assert compare(original, original.replace("=c", "=e"), name=name).changes[0].path.endswith("registry]/value")
     assert compare(original, original.replace("extension=", "extension:"), name=name).score < 1
     assert compare(original, original.replace("extension", "  extension"), name=name).score == 1
     assert compare(original, original + "extension=e\nskip-networking\n", name=name).problems == ()

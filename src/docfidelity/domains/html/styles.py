@@ -68,6 +68,8 @@ _CLASSES = {
     **dict.fromkeys(["d-inline-block", "d-inline-flex", "d-inline-grid", "list-inline-item"], Trait.BOX),
 }
 _GENERATED = {"before": Trait.OPENS_WITH_CONTENT, "after": Trait.ENDS_WITH_CONTENT}
+_NO_ELEMENTS = ("host", "first-line", "first-letter")
+_LONGEST_SELECTOR = 1000  # characters; nesting can double it at each level
 _ALTERNATIVES = ("is", "where", "matches")
 
 
@@ -140,6 +142,7 @@ def _rules(items: list[Any], selectors: list[_Selector], *, conditional: bool) -
     for item in items:
         if item.type == "qualified-rule":
             outer = ",".join(selector.text for selector in selectors)
+            outer = "*" if len(outer) > _LONGEST_SELECTOR else outer
             inner = _selectors(item.prelude, outer and f":is({outer})")
             yield from _rules(_parsed(item.content), inner, conditional=conditional or bool(outer))
         elif item.type == "at-rule" and item.content and not item.lower_at_keyword.endswith("keyframes"):
@@ -175,7 +178,7 @@ def _widened(tokens: list[Any], outer: str) -> _Selector | None:
             continue
         if colons and name in _GENERATED:
             text, generated = text + ":is(*)", _GENERATED[name]
-        elif colons > 1:
+        elif colons > 1 or (colons and name in _NO_ELEMENTS):
             return None
         elif colons and name in _ALTERNATIVES and token.type == "function":
             alternatives = _selectors(token.arguments, outer if "&" in token.arguments else "")

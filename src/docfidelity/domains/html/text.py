@@ -13,14 +13,14 @@ from docfidelity.core import Range, Severity
 from docfidelity.domains.html.elements import EMPHASIS, SPACE
 from docfidelity.domains.html.parsing import decoded
 from docfidelity.domains.html.spacing import Gap
-from docfidelity.readers.prose import ODD_AFTER, ODD_BEFORE, UNSPACED, Atom, Prose, Styled, Words
+from docfidelity.readers.prose import ODD_AFTER, ODD_BEFORE, Atom, Prose, Styled, Words
 
 STYLED_SPACE = "space"
 """The kind of the token for white space that a style keeps."""
 
 # The scanner of prose would pass over these, but a browser shows them.
 _ODD_SPACE = re.compile(rf"[^\S{SPACE}]")
-_UNSPACED = re.compile(f"[{UNSPACED}\u3001\u3002\uff01\uff1f]")  # with their full stops
+_WIDE_STOPS = "。！？"
 _RUN = re.compile(f"[{SPACE}]+")
 
 
@@ -35,6 +35,10 @@ class _Prose(Prose):
 
 
 _PROSE = _Prose()
+
+
+def _part_unspaced(letters: str) -> bool:
+    return not letters.isascii() and len(_PROSE.scan(letters)[0]) > 1
 
 
 class Tag(NamedTuple):
@@ -64,7 +68,7 @@ class Run:
         """The tags before each word, and after the last."""
         self._breaks: set[int] = set()
         """The words that follow a `br`."""
-        self._has_unspaced = False
+        self._is_ascii = True
         self.pending_space = False
 
     def __bool__(self) -> bool:
@@ -92,7 +96,7 @@ class Run:
         text, offsets = decoded(self._text, start, end)
         is_plain = text.isascii() and text.isprintable()
         items, edges = _PROSE.scan(text if is_plain else _ODD_SPACE.sub("·", text))
-        self._has_unspaced = self._has_unspaced or not (is_plain or _UNSPACED.search(text) is None)
+        self._is_ascii = self._is_ascii and text.isascii()
         starts, ends = edges[::2], edges[1::2]
         words = [text[first:last] for first, last in zip(starts, ends, strict=True)]
         if words != items:
@@ -144,17 +148,17 @@ class Run:
             if n < last:
                 word = self._words[n]
                 item = word if word[0].isalnum() else self._mark(n, first, last)
-                items.append(Styled(ODD_BEFORE, item) if self._is_oddly_spaced(n) else item)
+                items.append(Styled(ODD_BEFORE, item) if not self._is_ascii and self._is_oddly_spaced(n) else item)
                 edges += self._edges[2 * n : 2 * n + 2]
         leading = self._gaps.get(self._edges[2 * first]) if first < last else None
         return Sentence(Words(items, array("I", edges), _PROSE), leading)
 
     def _is_oddly_spaced(self, position: int) -> bool:
-        """Whether a space stands before a word in a script that has none. Elsewhere, it is what parts two words."""
-        if not (self._has_unspaced and position and self._spaced[position] and self._words[position][0].isalnum()):
+        """Whether a space stands before a word where none is needed, as in Chinese. Elsewhere the words show it."""
+        if not position or not self._spaced[position] or position in self._breaks:
             return False
-        beside = self._words[position - 1][-1] + self._words[position][0]
-        return position not in self._breaks and _UNSPACED.search(beside) is not None
+        last, first = self._words[position - 1][-1], self._words[position][0]
+        return first.isalnum() and (last in _WIDE_STOPS or (last.isalnum() and _part_unspaced(last + first)))
 
     def _own_tags(self, position: int, first: int, last: int) -> list[Tag]:
         """Of the tags between two sentences, those that end something go with the first."""

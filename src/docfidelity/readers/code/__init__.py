@@ -40,6 +40,7 @@ __all__ = [
 ]
 
 _HOLDERS = frozenset({"class", "impl", "module", "namespace"})
+_MOST_OPEN_COMMENTS = 100  # the grammars search the rest of the file for the end of each, which is quadratic
 _FOREIGN_LETTER = re.compile(r"[^\W\x00-\x7f]")
 _FOREIGN = re.compile(r"[^\x00-\x7f]")
 
@@ -128,4 +129,7 @@ def _parse(text: str, language: Language) -> Syntax:
     """
     likeness = text if text.isascii() else _FOREIGN.sub("\x01", _FOREIGN_LETTER.sub("q", text))
     likeness = language.simplified(likeness) if language.simplified else likeness
+    tail = likeness.rfind("*/") + 1
+    if likeness.count("/*", tail) > _MOST_OPEN_COMMENTS:
+        likeness = likeness[:tail] + likeness[tail:].replace("/*", "/?")
     return language.parse(likeness.encode("ascii"))

@@ -14,7 +14,7 @@ _DIRECTIVE = re.compile(
     rf"""
     {COMMENT} | {LITERAL} | \d[\w']*+
     | ^[ \t]*+ (?P<line> \#[ \t]*+ (?P<keyword> \w*+ )
-        (?P<rest> (?> \\\n | /\*(?s:.*?)\*/ | //.* | "(?>[^"\\\n]|\\.)*+" | . )*+ ) )
+        (?P<rest> (?> \\\n | /\*(?s:.*?)(?:\*/|\Z) | //.* | "(?>[^"\\\n]|\\.)*+" | . )*+ ) )
     """,
     re.VERBOSE | re.MULTILINE,
 )

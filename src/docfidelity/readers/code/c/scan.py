@@ -7,8 +7,8 @@ import re
 
 from docfidelity.readers.code.language import names
 
-COMMENT = r"//(?>\\\n|.)*+|/\*(?s:.*?)\*/"
-_RAW_STRING = r'''R"(?P<fence>[^\s()\\]{0,16})\((?s:.*?)\)(?P=fence)"'''
+COMMENT = r"//(?>\\\n|.)*+|/\*(?s:.*?)(?:\*/|\Z)"
+_RAW_STRING = r"""R"(?P<fence>[^\s()\\]{0,16})\((?s:.*?)(?:\)(?P=fence)"|\Z)"""
 LITERAL = rf"""(?:u8|[uUL])?(?:{_RAW_STRING}|"(?>[^"\\\n]|\\[\s\S])*+"|'(?>[^'\\\n]|\\.)*+')"""
 _TOKEN = re.compile(rf"(?P<comment>{COMMENT})|{LITERAL}|\d[\w'.]*+|\w++|::|->|&&|\+\+|--|[=!]=|\S")
 
@@ -26,6 +26,7 @@ KEYWORDS = TYPES | TAGS | QUALIFIERS | STATEMENTS | OPERATORS
 STARS = ("*", "&", "&&")
 DECLARING = TYPES | TAGS | QUALIFIERS | frozenset(STARS)
 """What a declaration has besides names."""
+_WIDEST_INDENT = 1000
 REACH = 60  # tokens of a statement's head, or of a template's arguments, that are looked at
 
 
@@ -105,7 +106,7 @@ class Scan:
 
     def column(self, n: int) -> int:
         start = self.spans[n][0]
-        return start - self._text.rfind("\n", 0, start)
+        return start - self._text.rfind("\n", max(start - _WIDEST_INDENT, 0), start)
 
     def after_call(self, name: int) -> int:
         """Return the position after a name and its arguments, if it has any."""

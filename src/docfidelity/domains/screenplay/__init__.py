@@ -97,8 +97,6 @@ def _fold_retyped(differences: list[Difference]) -> None:
     for element, others in reflow.relabelled(differences):
         old, new = (element, others[0]) if element.old.node else (others[0], element)
         element.absorb(others, f"{old.node.kind} became {new.node.kind}", counted=False)
-        for other in others:
-            other.follows = False
 
 
 def _validate(root: Node) -> Iterator[Breach]:

@@ -30,6 +30,14 @@ SCORE = "i 1 0 1 440\ni 1 1 1 .\ni 2 0 2 220\n"
 PLAYLIST = "[playlist]\nFile1=a.mp3\nFile2=b.mp3\nFile3=c.mp3\nNumberOfEntries=3\n"
 STYLES = "[V4+ Styles]\nFormat: Name, Fontname, Fontsize\nStyle: Top,Arial,20\nStyle: Low,Arial,24\n\n[Events]\n"
 RECIPE = "Bread\n\nIngredients\n1 cup flour\n2 tsp salt\n\nDirections\n1. Mix well.\n2. Rest it.\n3. Bake it.\n"
+CALL = """# Quay Ltd Q1 2026 Earnings Call
+
+**Ada Quay** (CEO): Revenue rose this quarter.
+
+**Bo Crane** (CFO): Margins fell a little.
+
+**Operator**: That concludes the call.
+"""
 MAKEFILE = "all:\n\tcc quay.c\n"
 JOBS = "id,title,company,pay\n1,Rigger,Quay Ltd,31000\n2,Pilot,Crane AS,52000\n"
 
@@ -48,6 +56,7 @@ SLIPS = {
     "an entity": ("a.xml", '<!DOCTYPE r [<!ENTITY e "x">]><r><a>&e;</a><b>&e;</b></r>', {'"x"': '"y"'}, "r/a"),
     "a namespace": ("a.xml", '<r xmlns:p="urn:quay"><p:a/><p:b/></r>', {"quay": "crane"}, "r/a"),
     "a step's number": ("recipe.txt", RECIPE, {"2. Rest it.\n3.": "9."}, "**/step[#2]"),
+    "words that change speaker": ("call.md", CALL, {"**Bo Crane** (CFO): ": ""}, "**/turn[#2]"),
     "the default goal": ("Makefile", MAKEFILE, {"all:": "clean:\n\trm a.out\nall:"}, "rule[+]"),
 }
 

@@ -42,7 +42,7 @@ def _review_powerpoint(differences: list[Difference]) -> list[Difference]:
 
 def _align(old: Node, new: Node) -> tuple[Node, Node]:
     if powerpoint.is_presentation(old) or powerpoint.is_presentation(new):
-        return old, new
+        return office.align_content(old, new)
     return reflow.align(*boundaries.align(old, new))
 
 
@@ -90,11 +90,10 @@ DOMAIN = Format(
     grade=_grade,
     sniff=_sniff,
     align=_align,
-    pair_by={SLIDE: [powerpoint.apart_from_title]},
+    pair_by={SLIDE: [powerpoint.creation_id, powerpoint.apart_from_title]},
     align_pairs={
         SLIDE: powerpoint.align_slides,
-        "row": office.align_places,
-        **dict.fromkeys(("paragraph", "heading", "cell"), office.align_text),
+        **dict.fromkeys(("group", "shape", "notes", "table", "row", "cell", "paragraph", "heading"), office.align_content),
     },
     review=(markdown.review, _review_powerpoint),
     validate=_validate,

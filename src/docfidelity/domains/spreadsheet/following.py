@@ -16,7 +16,6 @@ from docfidelity.domains.spreadsheet.grid import SAMPLE, Body, Grid, Plan, guess
 from docfidelity.readers.tables import Row, column_names, read_table
 
 _MOST_PAIRS = 2500  # of columns compared by content; beyond it, only those in one position are
-_FEW_CELLS = 2
 _MOST_CELLS = 2000  # of a column: enough to know it again
 
 
@@ -122,9 +121,9 @@ def _partners(old: Plan, new: Plan) -> dict[int, int]:
     few = len(olds) * len(news) <= _MOST_PAIRS
     pair([(i, j) for i in olds for j in news] if few else zip(olds, news, strict=False), alike)
     pair(((n, n) for n in range(shared) if a[n] == b[n] or not new.body.headed), lambda i, j: 1)
-    if new.body.grid.typed and len(a) == len(b):
-        # A sheet is edited by addresses, so a short column with a new title and a new value or two is still itself.
-        pair(((n, n) for n in range(shared)), lambda i, j: (bag(0, i) - bag(1, j)).total() <= _FEW_CELLS)
+    # A sheet is edited by addresses, so a column with a new title and new values is still the column of its letter.
+    by_letter = {letters: i for i, letters in enumerate(old.body.grid.letters[: len(a)])}
+    pair(((by_letter[one], j) for j, one in enumerate(new.body.grid.letters[: len(b)]) if one in by_letter), lambda i, j: 1)
     return partners
 
 

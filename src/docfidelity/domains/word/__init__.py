@@ -16,7 +16,7 @@ from docfidelity.domains.word.repair import rebuild
 from docfidelity.domains.word.review import grade, review
 from docfidelity.readers import office
 
-_TEXTS = ("paragraph", "heading", "item", "cell")
+_HOLDERS = "section list table row cell control text_box header footer footnote endnote comment paragraph heading item"
 _MAJOR = """item list control text_box footnote endnote footnote_reference endnote_reference header footer equation
 insertion deletion field_end"""
 _MINOR = """style style.* list_definition list_definition.* list_instance list_instance.* settings settings.value
@@ -41,7 +41,8 @@ DOMAIN = Format(
     review=review,
     sniff=partial(office.sniff_package, expected="document"),
     validate=validate,
-    align_pairs={"row": office.align_places} | dict.fromkeys(_TEXTS, office.align_text),
+    align=office.align_content,
+    align_pairs=dict.fromkeys(_HOLDERS.split(), office.align_content),
     rebuild=rebuild,
     overwrite=office.overwrite,
     redline=redline,

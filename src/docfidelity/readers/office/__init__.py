@@ -9,12 +9,13 @@ are the editors and the oracles of the tests.
     remainder(reading, original)                     # nodes for the parts that the reader did not take
     Carrier(old, new).carried(differences)           # the original's file with just those differences
 
-Give `grade`, `review`, `align_text` and `package_breaches` to the domain's `Format`, and start its tables from `MAJOR`
-and `MINOR`.
+Give `grade`, `review`, `align_content` and `package_breaches` to the domain's `Format`, and start its tables from
+`MAJOR` and `MINOR`.
 """
 
+from docfidelity.readers.office.blocks import align_content
 from docfidelity.readers.office.drawing import SHAPES, Drawing, cell_node, chart_part, plot
-from docfidelity.readers.office.following import align_text, patches, traced_back
+from docfidelity.readers.office.following import patches, traced_back
 from docfidelity.readers.office.markup import Markup, contrast, figure, is_spare, parsed
 from docfidelity.readers.office.origins import Division, Origin, origin_of, setting
 from docfidelity.readers.office.package import (
@@ -80,8 +81,8 @@ __all__ = [
     "Reading",
     "Text",
     "Unit",
+    "align_content",
     "align_places",
-    "align_text",
     "attribute",
     "cell_node",
     "chart_part",

@@ -3,6 +3,7 @@
 from docfidelity.domains.slides.powerpoint.presentation import (
     align_slides,
     apart_from_title,
+    creation_id,
     is_presentation,
     read_presentation,
     validate,
@@ -14,6 +15,7 @@ __all__ = [
     "MINOR",
     "align_slides",
     "apart_from_title",
+    "creation_id",
     "grade",
     "is_presentation",
     "read_presentation",

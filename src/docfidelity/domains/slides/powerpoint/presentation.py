@@ -138,6 +138,13 @@ def _comments(reading: Reading, slide: Part) -> Iterator[Node]:
             yield office.definition(reading, "comment", origin, **fields).replace(weight=0.1, severity=Severity.MINOR)
 
 
+def creation_id(slide: Node) -> str | None:
+    """Return the number that PowerPoint gives a slide for life. Not every program writes one."""
+    own = office.origin_of(slide)
+    mark = own.part.root.find("{*}cSld/{*}extLst/*/{*}creationId") if own else None
+    return None if mark is None else mark.get("val")
+
+
 def apart_from_title(slide: Node) -> Hashable:
     """Return what a slide is known by when titles such as `Step 2` are numbered anew: its paragraphs, else its id."""
     if not (own := office.origin_of(slide)):
@@ -150,6 +157,7 @@ def apart_from_title(slide: Node) -> Hashable:
 
 def align_slides(old: Node, new: Node) -> tuple[Node, Node]:
     """An empty notes page is the same as none."""
+    old, new = office.align_content(old, new)
     if not office.origin_of(old) or len(old.of_kind("notes")) + len(new.of_kind("notes")) != 1:
         return old, new
     old, new = (slide.restated(children=[one for one in slide.children if not _is_empty(one)]) for slide in (old, new))

@@ -20,7 +20,7 @@ class Workbooks:
     sniff = staticmethod(partial(office.sniff_package, expected="workbook"))
     as_table = staticmethod(as_table)
     align_sheets = staticmethod(office.align_places)
-    align_text = staticmethod(office.align_text)
+    align_text = staticmethod(office.align_content)
     is_content = staticmethod(is_content)
     grade = staticmethod(grade)
     review = staticmethod(review)

@@ -19,12 +19,15 @@ _MOST_PAIRS = 2500  # of columns compared by content; beyond it, only those in o
 _MOST_CELLS = 2000  # of a column: enough to know it again
 
 
-def follow(old: Plan, new: Plan) -> Plan:
-    """Return the plan for the edited table, in which each column has the name of its original."""
+def follow(old: Plan, new: Plan, *, in_place: bool = False) -> Plan:
+    """Return the plan for the edited table, in which each column has the name of its original.
+
+    A sheet that was edited `in_place` has its header already, and its columns go by their letters.
+    """
     new = _with_separator(old, new)
-    body = _with_header(old.body, new.body)
+    body = new.body if in_place else _with_header(old.body, new.body)
     own = new if body is new.body else guess(body.grid, body)
-    partners = _partners(old, own)
+    partners = {j: i for i, j in _with_one_letter(old, own)} if in_place else _partners(old, own)
     fresh = iter(
         column_names([*old.names, *(name for j, name in enumerate(own.names) if j not in partners)])[len(old.names) :]
     )
@@ -122,9 +125,14 @@ def _partners(old: Plan, new: Plan) -> dict[int, int]:
     pair([(i, j) for i in olds for j in news] if few else zip(olds, news, strict=False), alike)
     pair(((n, n) for n in range(shared) if a[n] == b[n] or not new.body.headed), lambda i, j: 1)
     # A sheet is edited by addresses, so a column with a new title and new values is still the column of its letter.
-    by_letter = {letters: i for i, letters in enumerate(old.body.grid.letters[: len(a)])}
-    pair(((by_letter[one], j) for j, one in enumerate(new.body.grid.letters[: len(b)]) if one in by_letter), lambda i, j: 1)
+    pair(_with_one_letter(old, new), lambda i, j: 1)
     return partners
+
+
+def _with_one_letter(old: Plan, new: Plan) -> list[tuple[int, int]]:
+    """Return the two positions of each column that two sheets have under the same letter."""
+    olds, news = (dict(zip(plan.body.grid.letters, range(len(plan.names)), strict=False)) for plan in (old, new))
+    return [(olds[letter], j) for letter, j in news.items() if letter in olds]
 
 
 def _novel_rows(old: Body, new: Body) -> list[list[str]]:

@@ -6,6 +6,7 @@ drawings and macros, reads formulas or their results but not both, and makes an 
 
 from functools import partial
 
+from docfidelity.domains.spreadsheet.workbook.addresses import align_sheets
 from docfidelity.domains.spreadsheet.workbook.book import as_table, read_workbook, validate
 from docfidelity.domains.spreadsheet.workbook.repair.book import rebuild
 from docfidelity.domains.spreadsheet.workbook.repair.overwriting import overwrite
@@ -19,7 +20,7 @@ class Workbooks:
     read = staticmethod(read_workbook)
     sniff = staticmethod(partial(office.sniff_package, expected="workbook"))
     as_table = staticmethod(as_table)
-    align_sheets = staticmethod(office.align_places)
+    align_sheets = staticmethod(align_sheets)
     align_text = staticmethod(office.align_content)
     is_content = staticmethod(is_content)
     grade = staticmethod(grade)

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import attrs
 
 from docfidelity.core import Node, Place, Value
 from docfidelity.domains.spreadsheet.workbook.references import Box, area_of, box_of
-from docfidelity.domains.spreadsheet.workbook.sheet import FORMATTING, LINES, Line, NewColumn, Sheet
-from docfidelity.readers.office import Origin
+from docfidelity.domains.spreadsheet.workbook.sheet import BLANK, FORMATTING, LINES, Line, NewColumn, Sheet
+from docfidelity.readers.office import Origin, align_places
 
 
 @attrs.frozen(eq=False)
@@ -75,3 +75,25 @@ class SheetOrigin(Origin):
 def sheet_of(node: Node | None) -> Sheet | None:
     origin = node.find_note(SheetOrigin) if node else None
     return origin.sheet if origin else None
+
+
+def align_sheets(old: Node, new: Node) -> tuple[Node, Node]:
+    """Where nothing has moved, rows go by their numbers, and the gaps between them tell nothing more."""
+    if not ((edited := sheet_of(new)) and edited.in_place):
+        return align_places(old, new)
+    olds, news = ({line.note(Line).number: line for line in side.children if line.kind in LINES} for side in (old, new))
+    numbered: dict[Node, Node] = {}
+    for number in olds.keys() & news.keys():
+        lines = olds[number], news[number]
+        if lines[0].kind == lines[1].kind and _content(lines[0]) != _content(lines[1]):
+            # Equal content is paired first, and a changed row may have come to equal another.
+            numbered |= {line: line.replace(fields={**line.fields, "@place": number}, pairing=number) for line in lines}
+    old, new = (
+        side.restated(children=[numbered.get(child, child) for child in side.children if child.kind != BLANK])
+        for side in (old, new)
+    )
+    return old, new
+
+
+def _content(line: Node) -> list[Mapping[str, Value]]:
+    return [line.fields, *(child.fields for child in line.children)]

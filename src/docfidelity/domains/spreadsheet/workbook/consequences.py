@@ -89,7 +89,7 @@ def _tell_blanks(edits: SheetEdits) -> None:
         for is_old, side in ((True, row.old), (False, row.new)):
             if side.node:
                 number = side.node.note(Line).number
-                beside |= dict.fromkeys([(is_old, number - 1), (is_old, number + 1)], row)
+                beside |= dict.fromkeys([(is_old, number - 1), (is_old, number + 1), (not is_old, number)], row)
     for blank in edits.blanks:
         gaps = [(side is blank.old, side.node.note(Line)) for side in (blank.old, blank.new) if side.node]
         ends = [(is_old, end) for is_old, gap in gaps for end in (gap.number, gap.number + gap.size - 1)]
@@ -173,7 +173,7 @@ def _is_placed_by_cells(difference: Difference, edits: SheetEdits) -> bool:
         return bool(edits.columns) or (has_other_columns and bool(edits.cells or moved))
     if field == "widths":
         return bool(edits.columns)
-    return moved and field in ("empty_rows", "anchor")
+    return moved and (field == "empty_rows" or (field == "anchor" and not edits.new.in_place))
 
 
 def _follows(difference: Difference, shift: Shift, home: str) -> bool:

@@ -11,6 +11,7 @@ from docfidelity.core import VALUE, Node, Range, Severity, show
 from docfidelity.domains.spreadsheet.following import follow
 from docfidelity.domains.spreadsheet.grid import Body, Grid, Plan, guess
 from docfidelity.domains.spreadsheet.workbook.cells import ROW, BookReading, Cells
+from docfidelity.domains.spreadsheet.workbook.in_place import is_edited_in_place
 from docfidelity.domains.spreadsheet.workbook.references import Box, area_of, box_of, column_letters
 from docfidelity.readers.office import Markup, Part
 from docfidelity.readers.tables import Row, Rows
@@ -55,7 +56,10 @@ class Sheet:
         self.cells = Cells(book, part)
         # Empty columns take no room, so that one far cell does not widen every row by thousands.
         self.columns = sorted({column for row in self.cells.values.values() for column in row})
-        if original and set(self.columns) < set(original.columns):
+        self.in_place = original is not None and is_edited_in_place(original.cells.values, self.cells.values)
+        """Whether it is an edit in which cells were only written or cleared, so that all keep their addresses."""
+        self._first_columns: dict[int, int] = dict(original._first_columns) if original and self.in_place else {}
+        if original:
             self._keep_emptied_columns(original)
         book.package.source.check_size(8 * len(self.columns) * len(self.cells.values))
         numbered = sorted(self.cells.values.items())
@@ -77,23 +81,43 @@ class Sheet:
         header = original.plan.body.header
         titles = dict(zip(original.columns, header.cells, strict=True)) if header else {}
         own = self.cells.values.get(header.start, {}) if header else {}
-        if header and all(own.get(column, "") == title for column, title in titles.items()):
-            self.columns = original.columns
+        if self.in_place:
+            untitled = (column for column in original.columns if titles.get(column, "") == "")
+            self.columns = sorted({*self.columns, *untitled})
+        elif header and set(self.columns) < set(original.columns):
+            if all(own.get(column, "") == title for column, title in titles.items()):
+                self.columns = original.columns
 
     def _plan(self, original: Sheet | None) -> Plan:
+        if original and self.in_place and (plan := self._plan_like(original)):
+            return plan
         table = self._declared_table()
         below = 0 if table is None else self._notes_below(table)
         if original:
             below = self._notes_like(
                 original.notes_below, self._notes_below(table and table._replace(bottom=table.top))
             )
-        self.notes_below = self.rows[len(self.rows) - below :]
-        letters = list(map(column_letters, self.columns))
-        rows = Rows.of(self.rows[: len(self.rows) - below])
-        grid = Grid(self.book.package.source, rows, letters=letters, typed=True)
+        grid = self._grid(below)
         start = next((n + 1 for n, row in enumerate(grid.rows) if table and row.start == table.top), None)
         plan = guess(grid, None if start is None else Body(grid, start, headed=True))
         return follow(original.plan, plan) if original and grid.rows and original.rows else plan
+
+    def _grid(self, notes_below: int) -> Grid:
+        end = len(self.rows) - notes_below
+        self.notes_below = self.rows[end:]
+        letters = list(map(column_letters, self.columns))
+        return Grid(self.book.package.source, Rows.of(self.rows[:end]), letters=letters, typed=True)
+
+    def _plan_like(self, original: Sheet) -> Plan | None:
+        """Return the plan in which each row is what the original's row of its number is, unless the header is gone."""
+        body = original.plan.body
+        last_above = original.rows[body.start - 1].start if body.start else 0
+        if not (original.rows and self.rows) or (body.header and last_above not in self.cells.values):
+            return None
+        notes = original.notes_below
+        grid = self._grid(sum(row.start >= notes[0].start for row in self.rows) if notes else 0)
+        start = sum(1 for _ in takewhile(lambda row: row.start <= last_above, self.rows))
+        return follow(original.plan, guess(grid, Body(grid, start, body.headed)), in_place=True) if grid.rows else None
 
     def _notes_like(self, notes: list[Row], most: int) -> int:
         """Count the last rows from the one that is the original's first note there, or else as many as it had."""
@@ -158,8 +182,8 @@ class Sheet:
         return Node("header", {}, children, span, name="header", weight=0.1, meta=Line(row.start))
 
     def _note(self, row: Row, start: int) -> Node:
-        """A note's value is its first cell. Any others go by their letters."""
-        first = min(self.cells.values[row.start])
+        """A note's value is its first cell, or the one that was first. Any others go by their letters."""
+        first = self._first_columns.setdefault(row.start, min(self.cells.values[row.start]))
         names = [VALUE if column == first else self.label(column) for column in self.columns]
         fields = {name: cell for name, cell in zip(names, row.cells, strict=True) if cell != ""}
         if self.label(first) != "A":
@@ -194,7 +218,7 @@ class Sheet:
         if line.kind == "row":
             return self.column_of.get(field)
         if line.kind == "note" and field in (VALUE, "column"):
-            return min(self.cells.values[line.note(Line).number])
+            return self._first_columns[line.note(Line).number]
         return self.labelled(field)
 
     def labelled(self, label: str) -> int | None:

@@ -23,6 +23,8 @@ _SEQUENCES = {
         externalReferences definedNames calcPr oleSize customWorkbookViews pivotCaches smartTagPr smartTagTypes
         webPublishing fileRecoveryPr webPublishObjects extLst""",
     "styleSheet": "numFmts fonts fills borders cellStyleXfs cellXfs cellStyles dxfs tableStyles colors extLst",
+    "font": "b i strike condense extend outline shadow u vertAlign sz color name family charset scheme",
+    "border": "start left end right top bottom diagonal vertical horizontal",
     "table": "autoFilter sortState tableColumns tableStyleInfo extLst",
     "presentation": """sldMasterIdLst notesMasterIdLst handoutMasterIdLst sldIdLst sldSz notesSz smartTags
         embeddedFontLst custShowLst photoAlbum custDataLst kinsoku defaultTextStyle modifyVerifier extLst""",

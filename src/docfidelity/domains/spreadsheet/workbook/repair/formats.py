@@ -8,7 +8,7 @@ from lxml import etree
 
 from docfidelity.domains.spreadsheet.workbook.styles import NUMBER_FORMAT, TABLES, Styles
 from docfidelity.readers import office
-from docfidelity.readers.office import Carrier, Element, namespace_of
+from docfidelity.readers.office import Carrier, Element, name_of, namespace_of
 
 _FIRST_OWN_CODE = 164  # the numbers below are those of the built-in number formats
 
@@ -39,16 +39,21 @@ class Formats:
                 return index
         if model is None:
             return 0
-        entry = self._with_parts(model)
+        entry = self._with_parts(model, {name for name, _ in look.entries} if look else set())
         entry.set("xfId", self.named(self._new.names.get(model.get("xfId", "0"))))
         return self._with_code(entry, self._new.code(model))
 
-    def _with_parts(self, model: Element) -> Element:
-        """Return a copy of the edit's format that names copies of its font, fill and border."""
-        entry = office.detached(model)
+    def _with_parts(self, model: Element, special: set[str] | None = None) -> Element:
+        """Return a copy of the edit's format that names copies of its font, fill and border.
+
+        A cell's format differs from the workbook's usual one in its `special` settings. The rest are the original's.
+        """
+        entry, usual = office.detached(model), self._old.format_at(0)
         for key, table in TABLES.items():
             if (part := self._new.entry(table, model.get(key, "0"))) is not None:
-                entry.set(key, str(self._add(table, office.detached(part))))
+                base = None if usual is None else self._old.entry(table, usual.get(key, "0"))
+                copy = office.detached(part) if special is None or base is None else _laid_over(base, part, special)
+                entry.set(key, str(self._add(table, copy)))
         entry.attrib.update(dict.fromkeys(("applyFont", "applyFill", "applyBorder"), "1"))
         return entry
 
@@ -93,3 +98,13 @@ class Formats:
         indexes = map(str, range(len(self._old.listed("dxfs"))))
         known = next((index for index in indexes if self._old.differential(index) == wanted), None)
         return known or (edited if model is None else str(self._add("dxfs", office.detached(model))))
+
+
+def _laid_over(base: Element, part: Element, special: set[str]) -> Element:
+    """Return a font, fill or border with the `special` settings of `part`, and the others of `base`."""
+    copy, kind = office.detached(part), name_of(part)
+    copy[:] = [child for child in copy if f"{kind} {name_of(child)}" in special]
+    for child in base.iterchildren("*"):
+        if f"{kind} {name_of(child)}" not in special:
+            office.put(copy, office.detached(child))
+    return copy

@@ -122,7 +122,11 @@ class GridDraft:
         self.rewritten: set[Element] = set()
         """The cells whose content is the edit's."""
         self.had_formulas: list[Element] = []
-        self._number_rows()
+        self._cleared: list[int] = []
+        if self._new.in_place:
+            self._keep_numbers()
+        else:
+            self._number_rows()
         self.row_axis = self._row_axis()
         self.column_axis = column_axis(self._old.column_of, self.columns)
 
@@ -133,7 +137,10 @@ class GridDraft:
     def _columns(self, node: Node) -> dict[str, int]:
         old, new, edits = self._old.column_of, self._new.column_of, self._edits
         columns = dict(old)
-        if edits.columns:
+        if self._new.in_place:
+            gone = {one.node.label for one in edits.columns if one.new.node is None}
+            columns = {name: column for name, column in old.items() if name not in gone}
+        elif edits.columns:
             titles = [title for header in node.of_kind("header") for title in header.of_kind("column")]
             names = [title.label for title in rearranged(titles, edits.columns, self._old)]
             gaps = {
@@ -148,6 +155,18 @@ class GridDraft:
             for name, column in new.items()
             if name not in old and column not in taken and name not in columns
         }
+
+    def _keep_numbers(self) -> None:
+        self.numbers = {number: number for number in self._old.cells.values}
+        for one in self._edits.rows:
+            number = one.node.note(Line).number
+            if one.old.node and one.new.node is None and number in self._new.cells.looks:
+                self._cleared.append(number)  # its formatting is still there
+            elif one.old.node and one.kind is not ChangeKind.MOVED:
+                del self.numbers[number]
+            if one.new.node and one.kind is not ChangeKind.MOVED:
+                number = one.new.node.note(Line).number
+                self._arrivals[number] = number
 
     def _number_rows(self) -> None:
         own, number = set(self._lines), 1
@@ -200,14 +219,17 @@ class GridDraft:
         self.rows.by_number = placed
         self.rows.put_in_order()
         if columns_move:
-            self._move_widths()
+            settings = {self.column_now(column): own for column, own in column_settings(self.rows.root).items()}
+            write_columns(self.rows.root, {column: own for column, own in settings.items() if column})
 
-    def _move_widths(self) -> None:
-        settings = {self.column_now(column): own for column, own in column_settings(self.rows.root).items()}
-        fresh = column_settings(self._new.part.root)
-        for name in self.columns.keys() - self._old.column_of.keys():
-            settings[self.columns[name]] = self.converted_column(fresh.get(self._new.column_of[name], {}))
-        write_columns(self.rows.root, {column: own for column, own in settings.items() if column})
+    def _bring_widths(self) -> None:
+        """A new column has the width that the edit gave it."""
+        own, edited = column_settings(self.rows.root), column_settings(self._new.part.root)
+        names = (one.node.label for one in self._edits.columns if one.old.node is None)
+        widths = {self.columns[name]: edited.get(self._new.column_of[name]) for name in names if name in self.columns}
+        fresh = {column: self.converted_column(settings) for column, settings in widths.items() if settings}
+        if any(own.get(column) != settings for column, settings in fresh.items()):
+            write_columns(self.rows.root, own | fresh)
 
     def converted_column(self, settings: dict[str, str]) -> dict[str, str]:
         return settings | ({"style": str(self._formats.cell(int(settings["style"])))} if "style" in settings else {})
@@ -219,13 +241,16 @@ class GridDraft:
                 self._bring_row(one.new.node.note(Line).number)
         if self._arrivals:
             self.rows.put_in_order()
-        spots = [(one, *spot) for one in (*self._edits.cells, *self._edits.columns) for spot in self._spots(one)]
-        shared = (self.rows.find(*own) for _, own, _ in spots)
+        if self._edits.columns:
+            self._bring_widths()
+        spots = [spot for one in (*self._edits.cells, *self._edits.columns) for spot in self._spots(one)]
+        spots += [((row, column), (row, None)) for row in self._cleared for column in self._old.cells.values[row]]
+        shared = (self.rows.find(*own) for own, _ in spots)
         self.rows.unshare(one.get("si") for cell in shared if cell is not None for one in cell.iterfind("{*}f[@si]"))
         for one in self._edits.formats:
             for own, other in self._spots(one):
                 self.carry_look(own, other)
-        for _, own, other in spots:
+        for own, other in spots:
             self._carry_content(own, other)
 
     def _column_from_edit(self, column: int) -> int | None:

@@ -93,7 +93,9 @@ DOMAIN = Format(
     pair_by={SLIDE: [powerpoint.creation_id, powerpoint.apart_from_title]},
     align_pairs={
         SLIDE: powerpoint.align_slides,
-        **dict.fromkeys(("group", "shape", "notes", "table", "row", "cell", "paragraph", "heading"), office.align_content),
+        **dict.fromkeys(
+            ("group", "shape", "notes", "table", "row", "cell", "paragraph", "heading"), office.align_content
+        ),
     },
     review=(markdown.review, _review_powerpoint),
     validate=_validate,

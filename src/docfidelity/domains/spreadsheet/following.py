@@ -28,9 +28,8 @@ def follow(old: Plan, new: Plan, *, in_place: bool = False) -> Plan:
     body = new.body if in_place else _with_header(old.body, new.body)
     own = new if body is new.body else guess(body.grid, body)
     partners = {j: i for i, j in _with_one_letter(old, own)} if in_place else _partners(old, own)
-    fresh = iter(
-        column_names([*old.names, *(name for j, name in enumerate(own.names) if j not in partners)])[len(old.names) :]
-    )
+    unknown = (_fresh_name(own, j) for j in range(len(own.names)) if j not in partners)
+    fresh = iter(column_names([*old.names, *unknown])[len(old.names) :])
     names = [old.names[partners[j]] if j in partners else next(fresh) for j in range(len(own.names))]
     if old.readings and not body.grid.typed:
         reading = partial(_reading, old, own, _novel_rows(old.body, body))
@@ -39,6 +38,12 @@ def follow(old: Plan, new: Plan, *, in_place: bool = False) -> Plan:
         how = list(own.readings)
     key = old.key if old.key in names and not _renumbered(old, body, names.index(old.key)) else None
     return own.overruled(names, how, key)
+
+
+def _fresh_name(plan: Plan, column: int) -> str:
+    """A sheet's new column without a title goes by its letter, which other new columns do not change."""
+    letters = plan.body.grid.letters
+    return f"column{letters[column]}" if letters and not plan.body.titles[column] else plan.names[column]
 
 
 def _cells(rows: Iterable[Row]) -> set[str]:

@@ -34,9 +34,11 @@ _LONGEST_CHAIN = 20  # of styles based on each other, which may come round
 class Styles:
     """Tells by its style what a paragraph is in the outline."""
 
-    def __init__(self, part: Part | None) -> None:
+    def __init__(self, part: Part | None, original: Styles | None = None) -> None:
         styles = part.root.iterfind("{*}style") if part else ()
         self._by_id = {attribute(style, "styleId"): style for style in styles}
+        self._ids = {(self.name(style_id) or "").lower(): style_id for style_id in self._by_id}
+        self._original = original
         self._inherited = cache(self._inherited_role)
 
     def __contains__(self, style_id: str | None) -> bool:
@@ -45,6 +47,16 @@ class Styles:
     def name(self, style_id: str | None) -> str | None:
         style = self._by_id.get(style_id)
         return style_id if style is None else attribute(style.find("{*}name"), "val") or style_id
+
+    def in_original(self, style_id: str | None) -> str | None:
+        """Return the original's id of a style. LibreOffice gives styles other ids, and capitals to their names."""
+        known = self._original._ids if self._original and style_id else {}
+        return known.get((self.name(style_id) or "").lower())
+
+    def used_name(self, style_id: str | None) -> str | None:
+        """Return the name by which a paragraph has a style. Another spelling of it counts where it is defined."""
+        own_id = self.in_original(style_id)
+        return self._original.name(own_id) if self._original and own_id else self.name(style_id)
 
     def role(self, paragraph: Element) -> str | None:
         """Return `heading 2` or the like, or `list item`, or None."""
@@ -122,7 +134,7 @@ class Blocks:
         reading, part = self._reading, self._part
         text = reading.text(element, pieces(element))
         fields = _PARAGRAPH.read(reading, part, element)
-        fields["style"] = self._styles.name(attribute(element.find("{*}pPr/{*}pStyle"), "val"))
+        fields["style"] = self._styles.used_name(attribute(element.find("{*}pPr/{*}pStyle"), "val"))
         fields["role"] = self._styles.role(element)
         children = self._inlines.marks(text)
         if kind in ("heading", "cell"):

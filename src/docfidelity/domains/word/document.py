@@ -39,15 +39,17 @@ def read_document(source: Source, original: Node | None = None) -> Node:
     if (body := main.root.find("{*}body")) is None:
         raise source.error(f"the file is damaged: {main.name} has no body")
     reading.holes = frozenset({"txbxContent"})
-    reading.styles = Styles(main.first("styles"))
+    note = original.find_note(Origin) if original else None
+    earlier = note.reading if note and isinstance(note.reading, WordReading) else None
+    reading.styles = Styles(main.first("styles"), earlier.styles if earlier else None)
     reading.labels[main] = "the document"
     for kind in (*NOTES.values(), "commentsExtended", "styles", "numbering", "settings"):
         reading.labels |= {part: kind} if (part := main.first(kind)) else {}
 
     page_setup = body[-1] if len(body) and name_of(body[-1]) == "sectPr" else None
     reading.outline = outline.entries([child for child in body if child is not page_setup], reading.styles)
-    if original and (note := original.find_note(Origin)) and isinstance(note.reading, WordReading):
-        reading.outline = outline.followed(note.reading.outline, reading.outline)
+    if earlier:
+        reading.outline = outline.followed(earlier.outline, reading.outline)
     children = outline.nested(reading.outline, Blocks(reading, main, reading.styles))
 
     margins = _margin_references(main)

@@ -9,7 +9,7 @@ from itertools import count
 from lxml import etree
 
 from docfidelity.core import ChangeKind, Difference, Node, Side
-from docfidelity.domains.word.document import NOTES, paragraph_id, sections_of
+from docfidelity.domains.word.document import NOTES, WordReading, paragraph_id, sections_of
 from docfidelity.readers import office
 from docfidelity.readers.office import Carrier, Element, Origin, Part, attribute, name_of, namespace_of
 
@@ -23,6 +23,8 @@ def rebuild(original: Node, edited: Node, keep: Sequence[Difference], drop: Sequ
 
 
 class WordCarrier(Carrier):
+    new: WordReading
+
     def __init__(self, original: Node, edited: Node, *, whole: bool = False) -> None:
         super().__init__(original, edited, whole=whole)
         self._notes = [[node for node in root.children if node.kind in NOTES] for root in (original, edited)]
@@ -91,6 +93,8 @@ class WordCarrier(Carrier):
                 element.set(key, self._bookmark_id(element.get(key), source))
             elif name in _REVISIONS and element.get(key) is not None:
                 element.set(key, self.fresh_id())
+            elif name == "pStyle" and (own_id := self.new.styles.in_original(attribute(element, "val"))):
+                element.set(namespace_of(element) + "val", own_id)
             elif name == "docPr":
                 drawings = self.draft.root(into).iter("{*}docPr")
                 element.set("id", str(office.next_number((one.get("id") for one in drawings), next(self._fresh))))

@@ -20,6 +20,7 @@ from docfidelity.guard.files import only_text
 from docfidelity.guard.judge import Judge, Judgement
 from docfidelity.guard.objects import Objects
 from docfidelity.guard.policy.rules import Requirement, shown_safely
+from docfidelity.guard.repair.archive import hidden_requests
 from docfidelity.guard.repair.build import Builder, Built
 from docfidelity.guard.repair.graft import guessed_places
 from docfidelity.guard.repair.leftovers import Leftovers
@@ -158,6 +159,7 @@ class Mender:
             doubts += recovery.shown_but_lacking(built.judgement.edited)
             for pair in (pair for pair in self._pairs(target.edit) if pair.is_text):
                 doubts += map(pair.old.locate, guessed_places(pair, target.keep, target.drop))
+            doubts += (one.old.source.locate(None) for one in hidden_requests(judge.rules, target.keep, target.drop))
             versions = self._judgement.edited, built.judgement.edited
             doubts += [one.old.source.locate(one.old.span) for one in target.keep if _was_displaced(one, *versions)]
         undone = [Problem("undone", ProblemSeverity.ERROR, _UNDONE, span) for span in dict.fromkeys(doubts)]

@@ -18,7 +18,7 @@ from docfidelity.readers.office.origins import origin_of
 from docfidelity.readers.office.places import align_places
 
 _PARAGRAPHS = ("paragraph", "item")
-_BLOCKS = frozenset({*_PARAGRAPHS, "section", "list", "table", "row", "control", "shape", "group", "slide"})
+_BLOCKS = frozenset({*_PARAGRAPHS, "section", "heading", "list", "table", "row", "control", "shape", "group", "slide"})
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")  # ideographs and kana are written without spaces
 _SHARED_WORDS = 0.6  # with so many words in common, two blocks are one wherever they stand
 _SHARED_LETTERS = 0.6  # unrelated sentences of one language have up to half of their letters in the same order
@@ -74,6 +74,7 @@ def _align_blocks(old: Node, new: Node) -> tuple[Node, Node]:
     _join(namesakes)
     for pairs in (_with_equal_words, _with_similar_words):
         _join(dict(pairs(_single(olds), _single(news))))
+    _join(pair_up(_single(olds), _single(news), lambda block: block.kind == "heading" or None))
     for old_gap, new_gap in _gaps(olds, news):
         for kind in {block.kind for block in old_gap}:
             _join(dict(_in_place(*([block for block in gap if block.kind == kind] for gap in (old_gap, new_gap)))))
@@ -155,9 +156,11 @@ def _are_built_alike(one: _Block, other: _Block) -> bool:
 
 def _evidence(one: _Block, other: _Block) -> float:
     """Return the share of letters that two blocks have in common, and more for each other sign that they are one."""
+    letters = Indel.normalized_similarity(one.text[:_COMPARED], other.text[:_COMPARED])
+    if one.kind == "shape":
+        return (letters + _SHARED_LETTERS) * _are_built_alike(one, other)
     if not (one.text and other.text):
         return 0
-    letters = Indel.normalized_similarity(one.text[:_COMPARED], other.text[:_COMPARED])
     if one.kind not in _PARAGRAPHS:
         return letters * _are_built_alike(one, other)
     are_short = max(len(one.words), len(other.words)) <= _FEW_WORDS

@@ -40,7 +40,10 @@ class SheetOrigin(Origin):
         if line.kind == "header":
             places = ((place, "value") for place in child.children() if place.node.kind == "column")
         else:
-            places = ((child, field) for field, value in line.fields.items() if value is not None and field != "column")
+            empty = (None, "") if child.insertion else (None,)
+            places = (
+                (child, field) for field, value in line.fields.items() if value not in empty and field != "column"
+            )
         for place, field in places:
             if box.left <= (self._column(place.node, field) or 0) <= box.right:
                 yield place, field
@@ -49,11 +52,16 @@ class SheetOrigin(Origin):
         box, node = box_of(area_of(address)), place.node
         if not self._may_hold(box, child):
             return False
+        if field is None and node.kind == "column" and self._has_cells_outside(self._column(node, ""), box):
+            return False  # its title does not stand for all of it
         if field is None and node.kind != "column":
             columns = [self._column(node, name) for name, value in node.fields.items() if value not in (None, "")]
         else:
             columns = [self._column(node, field or "")]
         return bool(columns) and all(column and box.left <= column <= box.right for column in columns)
+
+    def _has_cells_outside(self, column: int | None, box: Box) -> bool:
+        return any(column in row for n, row in self.sheet.cells.values.items() if not box.top <= n <= box.bottom)
 
     def _may_hold(self, box: Box, child: Place) -> bool:
         """A new row has an address only if it fills a row that was empty."""

@@ -155,14 +155,18 @@ def _tell_shift(differences: list[Difference], edits: Mapping[Sheet, SheetEdits]
         elif own and not in_grid(difference) and _is_placed_by_cells(difference, own):
             cause = [*own.columns, *own.rows, *own.cells][0]
         elif own and kind == "table" and difference.field in ("columns", "format", "formulas"):
-            cause = next(iter(own.columns), None) or (_retitling(own) if difference.field == "columns" else None)
+            cause = next(iter(own.columns), None) or _retitling(own, difference)
         elif is_stored_in_chart(difference):
             cause = next((one for own in edits.values() for one in (*own.cells, *own.rows)), None)
         office.tell_as_consequence(difference, cause)
 
 
-def _retitling(edits: SheetEdits) -> Difference | None:
-    return next((one for one in edits.cells if one.node.kind == "column" or one.after in edits.new.plan.names), None)
+def _retitling(edits: SheetEdits, table: Difference) -> Difference | None:
+    """Return the change of a cell in a table's header. Any table but the topmost has that among the sheet's rows."""
+    area = area_of(table.node.get("cells") or "") if table.field == "columns" else ()
+    header = box_of(area)._replace(bottom=box_of(area).top) if area else None
+    cells = (one for one in edits.cells if header and (spot := cell_of(one)) and header.holds(*spot))
+    return next(cells, None)
 
 
 def _is_placed_by_cells(difference: Difference, edits: SheetEdits) -> bool:

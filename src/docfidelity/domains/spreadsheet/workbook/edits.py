@@ -71,11 +71,10 @@ class SheetEdits:
     def changed(self) -> Iterator[Address]:
         """Yield the cells whose content changes."""
         for difference in (*self.rows, *self.columns):
-            if (line := line_at(difference.place)) and difference.old.node is None:
+            if (line := line_at(difference.place)) and difference.came_or_went:
                 number, name = line.note(Line).number, difference.node.label
-                columns = (
-                    self.new.cells.values.get(number, ()) if line is difference.node else [self.new.column_of[name]]
-                )
+                sheet = self.old if difference.old.node else self.new
+                columns = sheet.cells.values.get(number, ()) if line is difference.node else [sheet.column_of[name]]
                 yield from ((self.old.name.lower(), number, column) for column in columns)
         for difference in self.cells:
             column = self.new.column_of.get(difference.field or VALUE, 0)

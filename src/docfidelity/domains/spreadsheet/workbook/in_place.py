@@ -24,4 +24,6 @@ def is_edited_in_place(old: _Values, new: _Values) -> bool:
 def _displaced(values: _Values, others: _Values) -> Counter[Value]:
     """Count the values of one sheet that the other does not have in the same cell."""
     rows = ((row, others.get(number, {})) for number, row in values.items())
-    return Counter(value for row, other in rows if row != other for column, value in row.items() if other.get(column) != value)
+    return Counter(
+        value for row, other in rows if row != other for column, value in row.items() if other.get(column) != value
+    )

@@ -94,7 +94,7 @@ DOMAIN = Format(
     align_pairs={
         SLIDE: powerpoint.align_slides,
         **dict.fromkeys(
-            ("group", "shape", "notes", "table", "row", "cell", "paragraph", "heading"), office.align_content
+            ("group", "shape", "diagram", "notes", "table", "row", "cell", "paragraph", "heading"), office.align_content
         ),
     },
     review=(markdown.review, _review_powerpoint),

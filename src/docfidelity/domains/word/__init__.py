@@ -16,7 +16,9 @@ from docfidelity.domains.word.repair import rebuild
 from docfidelity.domains.word.review import grade, review
 from docfidelity.readers import office
 
-_HOLDERS = "section list table row cell control text_box header footer footnote endnote comment paragraph heading item"
+_HOLDERS = (
+    "section list table row cell control text_box header footer footnote endnote comment diagram paragraph heading item"
+)
 _MAJOR = """item list control text_box footnote endnote footnote_reference endnote_reference header footer equation
 insertion deletion field_end"""
 _MINOR = """style style.* list_definition list_definition.* list_instance list_instance.* settings settings.value

@@ -223,12 +223,12 @@ class Inlines:
         reading, part, element = self._reading, self._part, mark.opening[0].element
         frame = _frame(element)
         division = _OLD_FRAME if frame is element else _FRAME
+        held = frame.find("{*}graphic/{*}graphicData/*")
+        children = office.diagram_text(reading, part, held)
         fields = division.read(reading, part, frame) | {"format": self._look(mark.opening[0])}
-        children = []
         for box in text_boxes(frame):
             start, blocks = reading.position, self._blocks(box)
             children.append(Node("text_box", {}, blocks, reading.since(start), weight=0, meta=office.Origin(part, box)))
-        held = frame.find("{*}graphic/{*}graphicData/*")
         kind = {"pic": "picture", "relIds": "diagram"}.get("" if held is None else name_of(held), "shape")
         if chart := office.chart_part(part, held):
             kind, children = "chart", [office.plot(reading, chart)]

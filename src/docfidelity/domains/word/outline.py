@@ -85,7 +85,7 @@ def partners(old: Sequence[Entry], new: Sequence[Entry]) -> Iterator[tuple[int, 
 
 
 def _is_reworded(old: Entry, new: Entry, *, in_place: bool) -> bool:
-    if in_place and (old.kind, old.level) == (new.kind, new.level):
+    if (in_place or old.kind == "item") and (old.kind, old.level) == (new.kind, new.level):
         return True
     alike = Indel.normalized_similarity(old.text[:500], new.text[:500]) > _ALIKE
     return _form(old) == _form(new) and alike and (old.kind == new.kind or in_place)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
-from itertools import count
+from itertools import count, pairwise
 
 from lxml import etree
 
@@ -14,6 +14,7 @@ from docfidelity.readers import office
 from docfidelity.readers.office import Carrier, Element, Origin, Part, attribute, name_of, namespace_of
 
 _REVISIONS = ("ins", "del", "moveFrom", "moveTo", "rPrChange", "pPrChange", "bookmarkStart")
+_MARGINS = ("header", "footer")
 _LAST_PARAGRAPH_ID = 0x7FFFFFF0  # Word's ids are random, and must be below 0x80000000
 
 
@@ -28,6 +29,7 @@ class WordCarrier(Carrier):
     def __init__(self, original: Node, edited: Node, *, whole: bool = False) -> None:
         super().__init__(original, edited, whole=whole)
         self._notes = [[node for node in root.children if node.kind in NOTES] for root in (original, edited)]
+        self._margin_nodes = [[node for node in root.children if node.kind in _MARGINS] for root in (original, edited)]
         self._ids: dict[tuple[str, str | None], str] = {}
         """The id here of each note and bookmark of the edit."""
         self.margins: list[Origin] = []
@@ -49,6 +51,7 @@ class WordCarrier(Carrier):
         return self.new_part(part) if is_margin and part not in self.counterparts else super().part(part)
 
     def apply(self, differences: Sequence[Difference]) -> None:
+        self._share_margins(differences)
         carried = []
         for difference in differences:
             if difference.node.kind in NOTES and difference.field is None:
@@ -59,6 +62,14 @@ class WordCarrier(Carrier):
                     self.new_notes.add(difference.node.note(Origin).element)
             carried.append(difference)
         super().apply(carried)
+
+    def _share_margins(self, differences: Sequence[Difference]) -> None:
+        """A new section break at the end takes over the last section's headers, which stay the parts that they were."""
+        changed = {one.node.note(Origin).part for one in differences if one.came_or_went and one.node.kind in _MARGINS}
+        olds, news = ({_margin_place(node): node.note(Origin).part for node in side} for side in self._margin_nodes)
+        for place in olds.keys() & news.keys():
+            if changed.isdisjoint((olds[place], news[place])) and _text(olds[place]) == _text(news[place]):
+                self.counterparts.setdefault(news[place], olds[place].name)
 
     def insert(self, origin: Origin, old: Side, new: Side) -> None:
         if origin.entry is not None and name_of(origin.entry) in ("headerReference", "footerReference"):
@@ -157,6 +168,7 @@ class WordCarrier(Carrier):
         main = self.old.package.main.name
         for origin in self.margins:
             self._add_margin(origin, main)
+        self._inherit_margins(main)
         for _, root in self.draft.opened():
             _copy_text_boxes(root, self)
             for holder in root.iter("{*}tc", "{*}hdr", "{*}ftr", "{*}txbxContent"):
@@ -176,6 +188,18 @@ class WordCarrier(Carrier):
         ):
             office.put(section, self.copy(origin.entry, self.new.package.main, main))
 
+    def _inherit_margins(self, main: str) -> None:
+        """Take a header from a section that, in the edit, only inherits it from a new section before it."""
+        own, edited = sections_of(self.draft.root(main)), sections_of(self.new.package.main.root)
+        if not len(sections_of(self.old.package.main.root)) < len(own) == len(edited):
+            return
+        for (earlier, section), model in zip(pairwise(own), edited[1:], strict=True):
+            inherited = [(one.tag, one.attrib) for one in earlier]
+            stated = {(one.tag, attribute(one, "type")) for one in model}
+            for entry in list(section.iterchildren("{*}headerReference", "{*}footerReference")):
+                if (entry.tag, entry.attrib) in inherited and (entry.tag, attribute(entry, "type")) not in stated:
+                    office.remove(entry)
+
     def _order_notes(self, kind: str, notes: Element) -> None:
         """LibreOffice finds a note by its position, and not by its id."""
         references = self.draft.root(self.old.package.main.name).iter(f"{{*}}{kind}Reference")
@@ -183,6 +207,14 @@ class WordCarrier(Carrier):
         notes[:] = sorted(
             notes, key=lambda note: -1 if self.keeps(note) else order.get(attribute(note, "id"), len(order))
         )
+
+
+def _margin_place(margin: Node) -> tuple[object, ...]:
+    return margin.kind, margin.get("pages"), margin.get("section")
+
+
+def _text(part: Part) -> str:
+    return "".join(part.root.itertext("{*}t", with_tail=False))
 
 
 def _id(note: Node) -> str:

@@ -11,7 +11,7 @@ from docfidelity.core.load.document import Document
 from docfidelity.core.load.zips import rezip
 from docfidelity.core.model.source import Range, Source
 from docfidelity.core.model.transcript import Transcript
-from docfidelity.core.model.tree import File, Node
+from docfidelity.core.model.tree import VALUE, File, Node
 from docfidelity.core.paths.selector import Selector
 from docfidelity.core.plugin.domain import capability
 from docfidelity.core.plugin.hooks import dispensable
@@ -51,9 +51,10 @@ def candidates(
 
 
 def hidden_requests(rules: Rules, keep: Sequence[Difference], drop: Sequence[Difference]) -> Iterator[Difference]:
-    """Yield the new nodes of a transcript that are dropped whole, although they may hold a requested change.
+    """Yield the differences of a transcript that are dropped whole, although they may hold a requested change.
 
-    One may be what became of an allowed node that seems deleted. Or it is a row with a cell that the policy names.
+    A new node may be what became of an allowed one that seems deleted, or a row with a cell that the policy names.
+    New words may stand in one difference with the words that a library lost.
     """
     selectors = [selector for selector, _ in rules.scopes if selector]
     lost: dict[tuple[Node | None, str], list[Difference]] = {}
@@ -64,11 +65,14 @@ def hidden_requests(rules: Rules, keep: Sequence[Difference], drop: Sequence[Dif
         replaced = [old.place for old in namesakes if 0 <= old.old.position - new.old.position <= _NEXT]
         if any(_names_cell(one, new) or any(map(one.reaches_into, replaced)) for one in selectors):
             yield new
+    for one in (one for one in drop if one.sure and not one.cause and isinstance(one.old.source, Transcript)):
+        if one.field == VALUE and (one.new.text or "").strip() and any(each.covers(one.target) for each in selectors):
+            yield one
 
 
 def _is_whole(difference: Difference, kind: ChangeKind) -> bool:
     side = difference.having
-    is_text = isinstance(side.source, Transcript) and bool((side.text or "").strip())
+    is_text = isinstance(side.source, Transcript) and bool((side.text or "").strip() or difference.node.weight)
     return difference.kind is kind and difference.field is None and is_text
 
 

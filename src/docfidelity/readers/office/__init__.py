@@ -14,7 +14,7 @@ Give `grade`, `review`, `align_content` and `package_breaches` to the domain's `
 """
 
 from docfidelity.readers.office.blocks import align_content
-from docfidelity.readers.office.drawing import SHAPES, Drawing, cell_node, chart_part, plot
+from docfidelity.readers.office.drawing import SHAPES, Drawing, cell_node, chart_part, diagram_text, plot
 from docfidelity.readers.office.following import patches, traced_back
 from docfidelity.readers.office.markup import Markup, contrast, figure, is_spare, parsed
 from docfidelity.readers.office.origins import Division, Origin, origin_of, setting
@@ -38,6 +38,7 @@ from docfidelity.readers.office.remainder import (
     package_breaches,
     part_kind,
     remainder,
+    texts_in,
     whole_part,
 )
 from docfidelity.readers.office.repair.carrier import Carrier, written
@@ -90,6 +91,7 @@ __all__ = [
     "contrast",
     "definition",
     "detached",
+    "diagram_text",
     "figure",
     "grade",
     "in_order",
@@ -122,6 +124,7 @@ __all__ = [
     "shell",
     "sniff_package",
     "tell_as_consequence",
+    "texts_in",
     "traced_back",
     "whole_part",
     "words_of",

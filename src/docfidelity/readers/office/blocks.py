@@ -49,6 +49,10 @@ class _Block:
         """Return its text, or for a block without any, what stands in it."""
         return self.kind, self.text or frozenset(child.kind for child in self.node.children)
 
+    def traces(self) -> Hashable:
+        """Return what tells a paragraph without words from others, if Word has left its ids on it."""
+        return self.build() if self.kind in _PARAGRAPHS and not self.text else None
+
     def build(self) -> Hashable:
         """Return what new words leave as it is, and a new block is unlikely to share. None if there is no such thing."""
         origin = origin_of(self.node)
@@ -75,6 +79,7 @@ def _align_blocks(old: Node, new: Node) -> tuple[Node, Node]:
     for pairs in (_with_equal_words, _with_similar_words):
         _join(dict(pairs(_single(olds), _single(news))))
     _join(pair_up(_single(olds), _single(news), lambda block: block.kind == "heading" or None))
+    _join(pair_up(_single(olds), _single(news), _Block.traces))
     for old_gap, new_gap in _gaps(olds, news):
         for kind in {block.kind for block in old_gap}:
             _join(dict(_in_place(*([block for block in gap if block.kind == kind] for gap in (old_gap, new_gap)))))
@@ -160,7 +165,7 @@ def _evidence(one: _Block, other: _Block) -> float:
     if one.kind == "shape":
         return (letters + _SHARED_LETTERS) * _are_built_alike(one, other)
     if not (one.text and other.text):
-        return 0
+        return float(one.kind in _PARAGRAPHS and one.text == other.text and _are_built_alike(one, other))
     if one.kind not in _PARAGRAPHS:
         return letters * _are_built_alike(one, other)
     are_short = max(len(one.words), len(other.words)) <= _FEW_WORDS

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from docfidelity.core import FREE, VALUE, Node, Tokens, number
-from docfidelity.readers.office.markup import Markup, Tree, figure
+from docfidelity.readers.office.markup import Markup, Tree, diagram_drawing, figure, parsed
 from docfidelity.readers.office.origins import Division, Origin, setting
 from docfidelity.readers.office.package import Element, Part, name_of, references
 from docfidelity.readers.office.text import (
@@ -81,8 +81,10 @@ class Drawing:
         if name == "AlternateContent":
             named = element.find(".//{*}cNvPr")
             fields = {"name": None if named is None else named.get("name")}
+            paragraphs = self.paragraphs_apart(element.iterfind("{*}Choice//{*}txBody/{*}p"))
             fields["content"] = self._reading.markup(self._part, element)
-            return Node("shape", fields, span=self._reading.here, key="name", meta=Origin(self._part, element))
+            span, origin = self._reading.since(start), Origin(self._part, element)
+            return Node("shape", fields, paragraphs, span, key="name", meta=origin)
         if name == "grpSp":
             return self._node("group", element, _GROUP, start, self.shapes(element, depth + 1))
         if name != "graphicFrame":
@@ -95,7 +97,13 @@ class Drawing:
             frame = self._node("chart", element, _CHART_FRAME, start, [plot(self._reading, chart)])
             return frame.replace(weight=0)
         kind = "diagram" if held is not None and name_of(held) == "relIds" else "object"
-        return self._node(kind, element, _FRAME, start, [])
+        return self._node(kind, element, _FRAME, start, diagram_text(self._reading, self._part, held))
+
+    def paragraphs_apart(self, elements: Iterable[Element]) -> list[Node]:
+        """Return those with text of some paragraphs, and leave them out of the value that holds them."""
+        worded = [one for one in elements if one.findtext("{*}r/{*}t")]
+        self._reading.apart.update(worded)
+        return [self.paragraph(one) for one in worded]
 
     def title(self, element: Element) -> Node:
         """Return a slide's title as its `heading`, whose value is its first paragraph."""
@@ -156,6 +164,15 @@ def cell_node(first: Node | None, others: list[Node], fields: dict[str, Any], or
     return Node(
         "cell", fields | own, [*first.children, *others], span, {VALUE: first.span or span}, weight=0, meta=origin
     )
+
+
+def diagram_text(reading: Reading, owner: Part, element: Element | None) -> list[Node]:
+    """Return the paragraphs of the SmartArt that an element names: those of its data, then those of its drawing."""
+    links = (owner.links.get(link_id) for link_id in (() if element is None else references(element)))
+    data = owner.target(next((link for link in links if link and link.kind == "diagramData"), None))
+    parts = (data, owner.target(diagram_drawing(owner, data))) if data else ()
+    roots = ((part, root) for part in parts if part and (root := parsed(part)) is not None)
+    return [node for part, root in roots for node in Drawing(reading, part).paragraphs_apart(root.iter("{*}p"))]
 
 
 def chart_part(owner: Part, element: Element | None) -> Part | None:

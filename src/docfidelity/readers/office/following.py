@@ -79,6 +79,12 @@ def goes_with_its_words(stretch: Stretch, changes: Sequence[Patch]) -> bool:
     )
 
 
+def is_cut_out(stretch: Stretch, old: str, new: str) -> bool:
+    """Whether the text under a mark is gone, with no words at all where it stood."""
+    covering = (patch for patch in patches(old, new) if patch.start <= stretch.start and stretch.end <= patch.end)
+    return any(not new[patch.new_start : patch.new_end].strip() for patch in covering)
+
+
 def align_text(old: Node, new: Node) -> tuple[Node, Node]:
     """Align two paired paragraphs: cut the sentences alike, and give each mark that stayed its original's place."""
     before, after = origin_of(old), origin_of(new)

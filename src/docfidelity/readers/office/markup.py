@@ -136,6 +136,8 @@ class Canon:
         self.holes: frozenset[str] = frozenset()
         """The elements whose content is read into nodes wherever they stand, such as a text box."""
         self.covered: set[Part] = set()
+        self.apart: set[Element] = set()
+        """The texts that have nodes of their own within what is otherwise one value. That only shows their places."""
         self._left_out: set[Element] = set()
         self._sizes: dict[Part | None, int] = {}
         self._contents: dict[Part, Value] = {}
@@ -159,6 +161,8 @@ class Canon:
         tag = element.tag
         if not isinstance(tag, str) or is_trace(tag) or is_spare(element) or element in self._left_out:
             return None
+        if element in self.apart:
+            return Tree(tag, (), ())
         name = name_of(element)
         attributes = self.attributes(part, element) if element.attrib else ()
         content: list[Any] = []

@@ -8,12 +8,13 @@ from collections.abc import Iterator
 import attrs
 
 from docfidelity.core import FREE, VALUE, Breach, Difference, Node, Severity
-from docfidelity.readers.office.markup import UNSEEN_KINDS, parsed
-from docfidelity.readers.office.origins import Division, Origin
+from docfidelity.readers.office.markup import UNSEEN_KINDS, is_spare, parsed
+from docfidelity.readers.office.origins import Division, Origin, origin_of
 from docfidelity.readers.office.package import Element, Link, Package, Part, name_of, references
 from docfidelity.readers.office.spelling import names
 from docfidelity.readers.office.text import Reading
 
+TEXT = "text"
 PROPERTY_KINDS = ("core-properties", "extended-properties", "extendedProperties", "custom-properties")
 NAMED_KINDS = names("image hyperlink slide header footer chart oleObject package worksheet drawing table media video")
 """The relationships that do nothing unless an element names them."""
@@ -44,6 +45,26 @@ def definition(reading: Reading, kind: str, origin: Origin, key: str | None = No
     return Node(kind, fields, span=reading.here, key=key, weight=0, lane=FREE, meta=origin)
 
 
+def texts_in(reading: Reading, part: Part | None, severity: Severity | None = Severity.MINOR) -> list[Node]:
+    """Return a `text` for each paragraph or other text of a part, so that a policy can allow one of them.
+
+    Call it before the part is read as a value, which then leaves them out.
+    """
+    root = parsed(part) if part else None
+    waiting = [] if root is None else list(root.iterchildren("*", reversed=True))
+    nodes = []
+    while waiting and part:
+        element = waiting.pop()
+        is_paragraph = name_of(element) == "p" and element.find(".//{*}t") is not None
+        if not is_paragraph and (len(element) or not (element.text or "").strip()):
+            waiting += () if is_spare(element) else element.iterchildren("*", reversed=True)
+        elif value := reading.markup(part, element):
+            reading.apart.add(element)
+            node = definition(reading, TEXT, Origin(part, element), value=value)
+            nodes.append(node.replace(lane=TEXT, severity=severity))
+    return nodes
+
+
 def whole_part(owner: Part, link: Link, part: Part, division: Division | None = None, entry: Element = None) -> Origin:
     """Return the origin of a node that is all of the part to which a link leads."""
     return Origin(part, parsed(part), division, owner=owner, link=link, entry=entry)
@@ -64,8 +85,10 @@ def remainder(reading: Reading, original: Node | None) -> list[Node]:
     unseen = _unseen(package)
     for part in package.contents():
         if part not in reading.covered and part not in reading.labels and part not in unseen:
+            texts = texts_in(reading, part)
             fields = {"name": PartName("", part.name), VALUE: reading.content(part)}
-            nodes.append(definition(reading, "part", Origin(part), "name", **fields).replace(severity=Severity.MINOR))
+            node = definition(reading, "part", Origin(part), "name", **fields)
+            nodes.append(node.replace(children=texts, severity=Severity.MINOR))
     return nodes
 
 
@@ -80,9 +103,11 @@ def other_parts(reading: Reading, owner: Part, *, unused: bool = False) -> Itera
             continue
         elif (part and unused) or link.kind not in NAMED_KINDS:
             origin = whole_part(owner, link, part) if part else Origin(owner, owner=owner, link=link)
+            severity = Severity.MINOR if link.kind in _LOOKS | NAMED_KINDS else None
+            texts = texts_in(reading, part, severity)
             fields = {"name": PartName(link.kind, link.target), VALUE: reading.target(owner, link)}
             node = definition(reading, _KINDS.get(link.kind, "part"), origin, "name", **fields)
-            yield node.replace(severity=Severity.MINOR) if link.kind in _LOOKS | NAMED_KINDS else node
+            yield node.replace(children=texts, severity=severity)
 
 
 _KINDS = {"vbaProject": "macros", "theme": "theme"}
@@ -98,6 +123,18 @@ def is_left_behind(difference: Difference) -> bool:
     """Whether a difference is a new part that nothing shows, such as what remains of a deleted picture."""
     kind = part_kind(difference.node) if difference.field is None and not difference.old.node else None
     return kind == "" or kind in NAMED_KINDS
+
+
+def is_text_apart(difference: Difference) -> bool:
+    """Whether a text came, went or moved within what is otherwise one value. That value has then changed too."""
+    origin, holder = origin_of(difference.node), difference.place.parent
+    if difference.field is not None or origin is None or holder is None:
+        return False
+    return difference.node.kind == TEXT or (difference.node.kind == "paragraph" and _has_text_apart(holder.node))
+
+
+def _has_text_apart(node: Node) -> bool:
+    return node.kind == "diagram" or (node.kind == "shape" and "content" in node.fields)
 
 
 def _unseen(package: Package) -> set[Part | None]:

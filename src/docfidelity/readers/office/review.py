@@ -12,6 +12,7 @@ from docfidelity.core import (
     Place,
     Severity,
     Side,
+    grouped,
     show,
     squeeze,
     standing,
@@ -19,17 +20,17 @@ from docfidelity.core import (
     tell_with_cause,
 )
 from docfidelity.core.assess.messages import clip
-from docfidelity.readers.office.flattening import mark_flattening
+from docfidelity.readers.office.flattening import mark_flattening, overlap
 from docfidelity.readers.office.following import goes_with_its_words, patches
 from docfidelity.readers.office.markup import Markup, contrast
 from docfidelity.readers.office.origins import origin_of
 from docfidelity.readers.office.package import Element
-from docfidelity.readers.office.remainder import is_left_behind
+from docfidelity.readers.office.remainder import is_left_behind, is_text_apart
 from docfidelity.readers.office.text import FORMAT, PLACE, PROSE
 
 MAJOR = frozenset(
     {"sentence", "heading", "row", "cell", "link", "field", "object", "picture", "diagram", "shape", "group", "chart"}
-    | {"series", "part", "*.merge", "*.hidden"}
+    | {"series", "part", "text", "*.merge", "*.hidden"}
 )
 """Severity rules for what Word and PowerPoint share."""
 _LOOKS = """format style paragraph_format paragraph_style position alt layout grid number_format page_setup
@@ -78,6 +79,7 @@ def _substance(markups: list[Markup]) -> tuple[set[Hashable], set[str]]:
 def review(differences: list[Difference], place_name: Callable[[Place], str | None]) -> list[Difference]:
     """Fold what the three programs share, and word each difference. `place_name` names one step of the way to it."""
     mark_flattening(differences)
+    differences = _fold_texts(differences)
     for step in (_fold_marks, _fold_anchored, _fold_breaks, _fold_columns, _fold_charts, _fold_left_behind):
         differences = step(differences)
     for difference in differences:
@@ -110,6 +112,7 @@ def _paragraph_of(difference: Difference) -> tuple[Node | None, Node | None]:
 def _fold_marks(differences: list[Difference]) -> list[Difference]:
     """Formatting and links go with the words that they were on. The two ends of a range go together."""
     wordings = {old: one for one in reversed(differences) if (old := _paragraph_of(one)[0])}
+    accidents = grouped((one for one in differences if one.sure), lambda one: _paragraph_of(one)[0])
     ends = {(one.kind, one.node.kind): one for one in reversed(differences) if one.came_or_went}
 
     def leader_of(difference: Difference) -> Difference | None:
@@ -120,6 +123,8 @@ def _fold_marks(differences: list[Difference]) -> list[Difference]:
             return wordings.get(difference.node)
         if not (origin and origin.mark and difference.came_or_went and parents[0] in wordings):
             return None
+        if accident := next((one for one in accidents.get(parents[0], ()) if overlap(one.old, difference.old)), None):
+            return accident
         old, new = (
             paragraph.text.string if (paragraph := origin_of(one)) and paragraph.text else "" for one in parents
         )
@@ -222,6 +227,15 @@ def _fold_charts(differences: list[Difference]) -> list[Difference]:
         return counted.get(difference.node) if difference.field == "ranges" else None
 
     return tell_with_cause(differences, leader_of)
+
+
+def _fold_texts(differences: list[Difference]) -> list[Difference]:
+    """The value that holds some texts shows their places, so it changes when one comes or goes."""
+    values = {one.node: one for one in differences if one.field in (VALUE, "content", "layout")}
+    for difference in filter(is_text_apart, differences):
+        if cause := values.get(difference.old.parent or difference.node):
+            cause.absorb([difference])
+    return standing(differences)
 
 
 def _fold_left_behind(differences: list[Difference]) -> list[Difference]:

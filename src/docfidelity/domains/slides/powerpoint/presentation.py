@@ -65,22 +65,26 @@ def read_presentation(source: Source, original: Node | None = None) -> Node:
 
     children = [_slide(reading, *slide) for slide in slides]
     for entry, link, master in masters:
-        origin = office.whole_part(main, link, master, _MASTER, entry)
-        children.append(office.definition(reading, "master", origin))
+        children.append(_template(reading, "master", office.whole_part(main, link, master, _MASTER, entry)))
         for entry, link, layout in _listed(master, "sldLayoutIdLst"):
             origin = office.whole_part(master, link, layout, _WHOLE, entry)
-            children.append(office.definition(reading, "layout", origin, "name", name=reading.labels[layout]))
+            children.append(_template(reading, "layout", origin, reading.labels[layout]))
     for link, part in main.related("notesMaster"):
         if original and is_presentation(original) and not original.of_kind("notes_master"):
             # It comes with a deck's first notes page, be that empty.
             del reading.labels[part]
             reading.content(part)
         else:
-            children.append(office.definition(reading, "notes_master", office.whole_part(main, link, part, _WHOLE)))
+            children.append(_template(reading, "notes_master", office.whole_part(main, link, part, _WHOLE)))
     children += office.remainder(reading, original)
     fields = _PRESENTATION.read(reading, main, main.root)
     origin = Origin(main, main.root, _PRESENTATION, reading=reading)
     return reading.transcribed(Node("presentation", fields, children, weight=0, meta=origin))
+
+
+def _template(reading: Reading, kind: str, origin: Origin, name: str | None = None) -> Node:
+    texts = office.texts_in(reading, origin.part)
+    return office.definition(reading, kind, origin, name and "name", name=name).replace(children=texts)
 
 
 def _label_templates(reading: Reading, masters: list[Listed]) -> None:

@@ -131,11 +131,17 @@ def _sheet(book: BookReading, entry: Element, original: Sheet | None) -> Node:
         "widths": widths(sheet),
         # Excel refuses a sheet that lacks even an empty list of rows.
         "without_rows": (part.root.tag.endswith("}worksheet") and part.root.find("{*}sheetData") is None) or None,
+        "default_sizes": "missing" if original and _has_sizes(original) and not _has_sizes(sheet) else None,
         **_SHEET.read(book, part, part.root),
     }
     children += office.other_parts(book, part)
     origin = SheetOrigin(part, part.root, _SHEET, owner=main, link=link, entry=entry, sheet=sheet)
     return Node("sheet", fields, children, book.since(start), key="name", weight=0, meta=origin)
+
+
+def _has_sizes(sheet: Sheet) -> bool:
+    """Without a stated height of rows, each program takes its own. Saving adds the usual one, and never drops it."""
+    return sheet.part.root.find("{*}sheetFormatPr") is not None
 
 
 def scope_of(definition: Element, entries: list[Element]) -> Element | None:

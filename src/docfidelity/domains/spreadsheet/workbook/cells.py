@@ -42,6 +42,7 @@ RICH_TEXT = "rich text"
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 _BYTES_A_BYTE = 4  # what the cells of a sheet take in memory, at least
 _RECENT_VALUES = 4096  # equal cells share one object, if no more values than this lie between them
+_USUAL_GUIDE = (None, "fullwidthKatakana", "left")  # the script and the alignment of a phonetic guide
 _DIGITS = "0123456789"
 
 Spot = tuple[int, int]
@@ -93,7 +94,11 @@ class BookReading(Reading):
                 stretches.append((f"from character {at + 1}", look))
             at += len(run.findtext("{*}t") or "")
         if guide := self.markup(part, *item.iterfind("{*}rPh")):
-            stretches.append(("phonetic", guide))
+            settings = (one.get(key) for one in item.iterfind("{*}phoneticPr") for key in ("type", "alignment"))
+            stretches += [
+                ("phonetic", guide),
+                *(("phonetic style", one) for one in settings if one not in _USUAL_GUIDE),
+            ]
         return Markup(stretches) if stretches else None
 
 

@@ -30,7 +30,7 @@ from docfidelity.readers import office
 
 _CRITICAL = {("pivot", "values"), ("pivot", "fields"), ("pivot", "source")}
 _LOOKS = """format style position anchor alt layout number_format page_setup view settings widths empty_rows
-empty_columns results unused_strings"""
+empty_columns default_sizes results unused_strings"""
 _MINOR_FIELDS = frozenset(_LOOKS.split())
 _MINOR_KINDS = ("style", "styles", "theme", "property", "format", "pivot_cache")
 

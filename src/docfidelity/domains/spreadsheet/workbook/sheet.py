@@ -176,10 +176,14 @@ class Sheet:
         columns = [
             Node("column", {VALUE: show(title)}, span=spans[name], spans={VALUE: spans[name]}, name=name, weight=0)
             for name, title in zip(self.plan.names, row.cells, strict=True)
-            if title != "" or name not in self._fresh
+            if title != "" or name not in self._fresh or self._pushes_others(name)
         ]
         children, span = [*columns, *self._formatting(row.start)], self.book.since(start)
         return Node("header", {}, children, span, name="header", weight=0.1, meta=Line(row.start))
+
+    def _pushes_others(self, name: str) -> bool:
+        """Whether a new column stands where another did. If not, and it has no title, only its cells are new."""
+        return column_letters(self.column_of[name]) in self._taken
 
     def _note(self, row: Row, start: int) -> Node:
         """A note's value is its first cell, or the one that was first. Any others go by their letters."""

@@ -10,7 +10,7 @@ from docfidelity.core import VALUE, ChangeKind, Difference, Node, Place, Side
 from docfidelity.readers.office.markup import Markup
 from docfidelity.readers.office.origins import Division, Origin, children_named, origin_of
 from docfidelity.readers.office.package import Element, Part, name_of
-from docfidelity.readers.office.remainder import is_left_behind
+from docfidelity.readers.office.remainder import is_left_behind, is_text_apart
 from docfidelity.readers.office.repair.elements import bare, put, recount, remove
 from docfidelity.readers.office.repair.importer import Importer
 from docfidelity.readers.office.repair.rewording import Rewording
@@ -30,7 +30,8 @@ class Carrier(Importer):
 
     def carried(self, differences: Sequence[Difference]) -> bytes:
         """Return the original's file with these differences."""
-        self.apply([part for one in differences for part in one.flatten() if part is one or not is_left_behind(part)])
+        parts = (part for one in differences for part in one.flatten())
+        self.apply([part for part in parts if not (part.absorbed and (is_left_behind(part) or is_text_apart(part)))])
         self.finish()
         return self.draft.save()
 

@@ -83,6 +83,7 @@ class Passage:
     def written_like(self, patch: Patch, string: str, in_edit: Piece | None) -> list[Unit]:
         """Return new characters for a patch, which look like those that they replace or stand beside."""
         if replaced := self.characters[patch.start : patch.end]:
+            replaced = self._written_as(replaced, in_edit) or replaced
             model, look = replaced[0], self._shared_look(replaced)
             wrappers = _shared_start([unit.wrappers for unit in replaced])
         else:
@@ -96,6 +97,14 @@ class Passage:
                 wrappers = next(inside, wrappers)
         element = model.element if model.element is not None and name_of(model.element) == "t" else None
         return [Unit(character, element, model.run, wrappers, look) for character in string]
+
+    def _written_as(self, units: list[Unit], in_edit: Piece | None) -> list[Unit]:
+        """Return the first of some characters that has the look and the kinds of wrapper of a piece of the edit."""
+        if in_edit is None or not (in_edit.wrappers or _told(look_of(in_edit.run))):
+            return []
+        wanted = _told(look_of(in_edit.run)), list(map(name_of, in_edit.wrappers))
+        firsts = (next(group) for _, group in groupby(units, lambda unit: (unit.run, id(unit.look))))
+        return [unit for unit in firsts if (_told(self.look(unit)), list(map(name_of, unit.wrappers))) == wanted][:1]
 
     def _shared_look(self, units: list[Unit]) -> Look | None:
         distinct = list({(unit.run, id(unit.look)): unit for unit in units}.values())

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import groupby
 
 import attrs
 
@@ -66,10 +67,14 @@ class Rewording:
             at = traced_back(position, from_edit)[0]
             return 0 < at < len(pieces) and pieces[at - 1].run is not pieces[at].run
 
+        def piece_at(position: int) -> Piece | None:
+            at = traced_back(position, from_edit)[0]
+            return pieces[at] if at < len(pieces) else None
+
         for patch in reversed(narrow_patches(self.old.string, target, starts_run)):
-            at = traced_back(patch.new_start, from_edit)[0]
-            string = target[patch.new_start : patch.new_end]
-            characters = passage.written_like(patch, string, pieces[at] if at < len(pieces) else None)
+            characters = []
+            for piece, positions in groupby(range(patch.new_start, patch.new_end), piece_at):
+                characters += passage.written_like(patch, "".join(target[at] for at in positions), piece)
             passage.replace(patch.start, patch.end, characters)
         _Gains(passage, self.new, target, copy).put_on(self.gained_marks)
         passage.write()

@@ -226,6 +226,8 @@ class _BookCarrier(BookImporter):
             self._carry_hidden(sheet, new, field)
         elif old.kind == "sheet" and sheet and field in ("name", "state", "widths", "empty_rows"):
             self._carry_of_sheet(sheet, before, after, field)
+        elif field == "default_sizes":
+            office.remove(office.child_of(self.draft.root(before.part.name), "sheetFormatPr"))
         elif field == "results":
             self._takes_results = True
         elif field == "anchor":

@@ -56,7 +56,8 @@ class BookImporter(Carrier):
         elif cell.get("t") == "s" and (shared := self.new.shared_item(cell)) is not None:
             item = office.detached(shared)
             item.tag = office.namespace_of(cell) + "is"
-            etree.strip_elements(item, "{*}phoneticPr")  # it names a font by the edit's number
+            for guide in item.iterfind("{*}phoneticPr"):
+                guide.set("fontId", "0")  # it named a font by the edit's number
             cell.replace(value, item)
             cell.set("t", "inlineStr")
 

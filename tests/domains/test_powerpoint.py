@@ -4,7 +4,7 @@ import io
 
 import pptx
 import pytest
-from packages import DOT, changed_parts, changes, chart_data, deck, edited, repaired, respelt, unpack
+from packages import DOT, OFFICE, changed_parts, changes, chart_data, deck, edited, pack, repaired, respelt, unpack
 from pptx.enum.chart import XL_CHART_TYPE
 from pptx.util import Inches
 
@@ -182,3 +182,69 @@ def test_slides_with_nothing_but_a_title_are_known_again_when_those_are_numbered
         return out.getvalue()
 
     assert [change.kind for change in compare(steps(1), steps(2)).changes] == ["modified"] * 3
+
+
+def test_a_renamed_placeholder_with_new_words_is_still_itself():
+    def reword(presentation):
+        title = presentation.slides[1].shapes.title
+        title.text_frame.paragraphs[0].runs[0].text = "Inventory"
+        title.name, title.left, title.top, title.width, title.height = "PlaceHolder 1", 1, 1, 9, 9
+        body = presentation.slides[0].placeholders[1]
+        body.name, body.left, body.top, body.width, body.height = "PlaceHolder 2", 1, 1, 9, 9
+        for number, run in enumerate(run for one in body.text_frame.paragraphs for run in one.runs):
+            run.text = f"wort{number} "
+
+    result = repaired(DECK, edited(DECK, reword), allow=["**/sentence", "slide/heading/value"])
+    slides = pptx.Presentation(io.BytesIO(result)).slides
+    assert (slides[1].shapes.title.text, slides[1].shapes.title.name) == ("Inventory", "Title 1")
+    assert slides[0].placeholders[1].text.split() == ["wort0", "wort1", "wort2", "wort3"]
+
+
+def test_one_text_of_a_master_can_be_allowed():
+    def retitled(*texts):
+        def edit(presentation):
+            for shape, text in zip(presentation.slide_master.placeholders, texts, strict=False):
+                shape.text_frame.paragraphs[0].runs[0].text = text
+
+        return edited(DECK, edit)
+
+    assert changes(retitled("Harbour"), repaired(DECK, retitled("Harbour", "Lost"), allow="master/text[#1]")) == []
+
+
+def test_the_words_of_smart_art_and_of_a_shape_for_newer_programs_are_sentences():
+    drawing = "http://schemas.openxmlformats.org/drawingml/2006"
+    words = "<a:p><a:r><a:t>{}</a:t></a:r></a:p>".format
+    shapes = (
+        f'<p:graphicFrame><p:nvGraphicFramePr><p:cNvPr id="8" name="Steps"/></p:nvGraphicFramePr>'
+        "<a:graphic><a:graphicData>"
+        f'<d:relIds xmlns:d="{drawing}/diagram" r:dm="rId77"/></a:graphicData></a:graphic></p:graphicFrame>'
+        '<mc:AlternateContent xmlns:mc="http://schemas.openxmlformats.org/markup-compatibility/2006">'
+        '<mc:Choice Requires="a">'
+        f'<p:sp><p:nvSpPr><p:cNvPr id="9" name="Sum"/></p:nvSpPr><p:txBody>{words("Add up")}</p:txBody></p:sp>'
+        "</mc:Choice></mc:AlternateContent></p:spTree>"
+    )
+    link = f'<Relationship Id="rId77" Type="{OFFICE}/relationships/diagramData" Target="../diagrams/data1.xml"/></Rel'
+    parts = unpack(DECK)
+    for name, find, new in (("slide1.xml", "</p:spTree>", shapes), ("_rels/slide1.xml.rels", "</Rel", link)):
+        parts[f"ppt/slides/{name}"] = parts[f"ppt/slides/{name}"].replace(find.encode(), new.encode())
+    points = "".join(f"<pt><t>{words(text)}</t></pt>" for text in ("Arrive", "Moor"))
+    parts["ppt/diagrams/data1.xml"] = (
+        f'<dataModel xmlns="{drawing}/diagram" xmlns:a="{drawing}/main">{points}</dataModel>'
+    )
+    original = pack(parts)
+    wanted = respelt(original, "Arrive", "Enter", "Add up", "Sum up")
+    allow = ["slide/diagram/paragraph[#1]/sentence", "slide/shape[name=Sum]/paragraph/sentence"]
+    assert changes(wanted, repaired(original, respelt(wanted, "Moor", "Sink"), allow=allow)) == []
+
+
+def test_slides_with_the_same_words_in_other_orders_keep_their_places():
+    def slides(*texts):
+        def fill(presentation):
+            for text in texts:
+                slide = presentation.slides.add_slide(presentation.slide_layouts[6])
+                slide.shapes.add_textbox(0, 0, 9, 9).text_frame.text = text
+
+        return edited(DECK, fill)
+
+    found = changes(slides("1 2 3 4 5 1 2 3 6", "5 4 3 2 1 5 4 3 7"), slides("1 2 3 4 5 1 2 3 7", "5 4 3 2 1 5 4 3 6"))
+    assert [path.rpartition("/")[2] for _, path in found] == ["sentence", "sentence"]

@@ -23,6 +23,7 @@ from packages import (
     changes,
     document,
     edited,
+    pack,
     paragraph,
     repaired,
     respelt,
@@ -324,3 +325,90 @@ def test_a_letter_with_a_look_of_its_own_keeps_it_when_the_rest_of_its_word_chan
 def test_a_cell_that_comes_to_equal_its_neighbour_is_still_a_changed_cell():
     original, reply, result = (document(table(("Berth", *row))) for row in ("23", "34", "33"))
     assert changes(result, repaired(original, reply, allow="table/row/cell[#2]")) == []
+
+
+def texts(data):
+    return [one.text for one in docx.Document(io.BytesIO(data)).paragraphs]
+
+
+def test_a_reworded_paragraph_of_one_word_beside_a_new_one_is_still_itself():
+    original = document(paragraph("Status of the lease."), paragraph("Draft"), paragraph("Signed below."))
+    news = "Status of the lease.", "The rent is due in thirty days.", "Final", "Signed below."
+    edit = document(*map(paragraph, news))
+    assert {path for _, path in changes(original, edit)} == {"paragraph[+1]", "paragraph[#2]/sentence"}
+    assert texts(repaired(original, edit, allow="paragraph[+]")) == [*news[:2], "Draft", news[3]]
+    assert texts(repaired(original, edit, allow="paragraph[#2]/sentence")) == [news[0], *news[2:]]
+
+
+def test_the_last_item_stays_in_its_list_when_it_is_reworded_behind_a_new_paragraph():
+    rope, oars, fenders = (paragraph(text, look=BULLET) for text in ("Rope", "Oars", "Fenders"))
+    original, edit = document(rope, oars), document(rope, paragraph("These are sold at the office."), fenders)
+    assert texts(repaired(original, edit, allow="**/sentence")) == ["Rope", "Fenders"]
+
+
+def test_a_paragraph_that_lost_its_formatting_beside_a_new_one_is_not_doubled():
+    looks = [run(word, look) for word, look in (("Pay ", "<w:b/>"), ("on ", "<w:i/>"), ("time.", "<w:caps/>"))]
+    original, edit = document(paragraph(*looks)), document(paragraph("Ask first."), paragraph("Pay on time."))
+    assert (
+        changes(document(paragraph("Ask first."), paragraph(*looks)), repaired(original, edit, allow="paragraph[+]"))
+        == []
+    )
+
+
+def test_a_paragraph_that_gave_way_to_unlike_ones_is_in_doubt():
+    original = document(paragraph("Berths"), paragraph("The berth is let by the year to one tenant."))
+    edit = document(
+        paragraph("Berths"), paragraph("Moorings run annually, always."), paragraph("Ask us for a quick quiz.")
+    )
+    assert not Guard(original, allow="paragraph[#2]").check(edit).repair().ok
+
+
+def test_words_that_python_docx_does_not_show_are_restored():
+    original = document(paragraph("The tenant may leave. Give ", INSERTION, "notice."))
+
+    def reword(word):
+        word.paragraphs[0].text = word.paragraphs[0].text.replace("tenant", "owner")
+
+    result = repaired(original, edited(original, reword), allow="**/sentence")
+    assert changes(respelt(original, "tenant may", "owner may"), result) == []
+
+
+def test_such_words_beside_the_requested_ones_are_never_lost_in_silence():
+    original = document(paragraph("Always give due ", INSERTION, "notice."))
+    edit = document(paragraph("Always send due notice."))
+    repair = Guard(original, allow="**/sentence").check(edit).repair()
+    assert not repair.ok or changes(respelt(original, "give", "send"), *repair.files.values()) == []
+
+
+def test_a_translation_keeps_the_formatting_inside_it_through_repair():
+    original = document(paragraph("Pay ", run("forty euros", "<w:b/>"), " monthly now"), paragraph(PICTURE))
+    translated = paragraph("Zahlen Sie uns ", run("vierzig Euro", "<w:b/>"), " jeden Monat, und zwar bitte sofort")
+    result = repaired(original, document(translated, paragraph()), allow="**/sentence")
+    assert [one.text for one in docx.Document(io.BytesIO(result)).paragraphs[0].runs if one.bold] == ["vierzig Euro"]
+
+
+def test_a_new_last_section_inherits_the_header():
+    wanted = edited(LEASE, lambda word: word.add_section())
+    allow = [path for _, path in changes(LEASE, wanted)]
+    assert changes(wanted, repaired(LEASE, respelt(wanted, "0.40", "0.45"), allow=allow)) == []
+
+
+def test_a_new_heading_gets_the_original_id_of_its_style():
+    wanted = document(*LEASE_BODY, paragraph("Annex", style="Heading1"))
+    parts = {name: data.replace(b'"Heading1"', b'"Titre1"') for name, data in unpack(wanted).items()}
+    edit = respelt(pack(parts), "heading 1", "Heading 1")
+    assert changes(wanted, repaired(LEASE, edit, allow="section[+]")) == []
+
+
+def test_one_text_of_another_part_can_be_allowed():
+    original = respelt(LEASE, "<berth>14</berth>", "<berth>14</berth><boat>Tern</boat>")
+    edit = respelt(original, "<berth>14", "<berth>15", "Tern", "Gull")
+    result = repaired(original, edit, allow='part[name="customXml/item1.xml"]/text[#1]')
+    assert b"<berth>15</berth><boat>Tern</boat>" in unpack(result)["customXml/item1.xml"]
+
+
+def test_a_text_that_comes_to_another_part_is_one_change():
+    edit = respelt(LEASE, "</berth>", "</berth><boat>Tern</boat>")
+    assert len(changes(LEASE, edit)) == 1
+    result = repaired(LEASE, respelt(edit, "0.40", "0.45"), allow='part[name="customXml/item1.xml"]')
+    assert changes(edit, result) == []

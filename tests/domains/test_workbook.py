@@ -410,3 +410,109 @@ def test_an_empty_sheet_that_excel_would_refuse_is_a_change():
     parts = unpack(empty)
     parts[STOCK] = re.sub(rb"<sheetData ?/>|<sheetData></sheetData>", b"", parts[STOCK])
     assert len(changes(empty, pack(parts))) == 1
+
+
+def sheet_of(**cells):
+    book = openpyxl.Workbook()
+    for address, value in cells.items():
+        book.active[address] = value
+        book.active[address].font = Font(italic=True)
+    book.save(out := io.BytesIO())
+    return out.getvalue()
+
+
+def written(data, **cells):
+    return edited(data, lambda book: [book.active.__setitem__(*pair) for pair in cells.items()])
+
+
+def cells_of(data):
+    return {cell.coordinate: cell.value for row in loaded(data).active for cell in row if cell.value is not None}
+
+
+FORM = {
+    "B1": "Dues",
+    "A3": "boat",
+    "B3": "fee",
+    "D3": "paid",
+    "A4": "Tern",
+    "B4": 40,
+    "A5": "Gull",
+    "A7": "Skua",
+    "B7": 9,
+}
+
+
+@pytest.mark.parametrize(
+    ("address", "value"),
+    [("A5", None), ("B6", 7), ("A2", "May"), ("A1", "Harbour"), ("C4", 1), ("C3", "due"), ("B3", None), ("F7", 2)],
+)
+@pytest.mark.parametrize("damage", [{}, {"A4": "Turn"}, {"E4": "stray"}])
+def test_writing_or_clearing_a_cell_moves_no_other(address, value, damage):
+    original = sheet_of(**FORM)
+    result = repaired(original, written(original, **{address: value}, **damage), allow=f"sheet/{address}")
+    assert cells_of(result) == {name: one for name, one in (FORM | {address: value}).items() if one is not None}
+    assert all(loaded(result).active[name].font.i for name in FORM)
+
+
+def test_a_damaged_formula_in_the_header_does_not_hide_its_column():
+    original = sheet_of(A1="boat", B1='="fee "&2031', A2="Tern", B2=1, A3="Gull", B3=2, A4="Skua", B4=3)
+    result = repaired(original, written(original, B1='="fee "&2032', B2=10, B3=20, B4=30), allow="sheet/B2:B4")
+    assert cells_of(result) == cells_of(original) | {"B2": 10, "B3": 20, "B4": 30}
+
+
+def test_the_address_of_a_title_does_not_allow_the_loss_of_its_column():
+    original = sheet_of(**FORM)
+    assert not Guard(original, allow="sheet/D3").check(written(original, D3=None)).collateral
+    assert Guard(original, allow="sheet/B3").check(written(original, B1=None, B3=None, B4=None, B7=None)).collateral
+
+
+def test_a_requested_cell_in_a_new_row_with_other_cells_is_in_doubt():
+    original = sheet_of(**FORM)
+    assert not Guard(original, allow="sheet/B8").check(written(original, A8="Total", B8=49)).repair().ok
+
+
+def test_a_column_without_a_title_can_be_inserted():
+    def insert(book):
+        book.active.insert_cols(2)
+        book.active["B2"], book.active["A3"] = "new", "Gall"
+
+    original = sheet_of(A1="boat", B1="fee", A2="Tern", B2=40, A3="Gull", B3=50)
+    result = repaired(original, edited(original, insert), allow="sheet/header/*[+]")
+    assert cells_of(result) == {"A1": "boat", "C1": "fee", "A2": "Tern", "B2": "new", "C2": 40, "A3": "Gull", "C3": 50}
+
+
+def test_a_new_column_keeps_its_width():
+    def add(book):
+        book["Stock"]["G3"], book["Stock"]["G4"] = "note", "frayed"
+        book["Stock"].column_dimensions["G"].width = 33
+
+    assert loaded(repaired(BOOK, edited(BOOK, add), allow=f"{S}/G:G"))["Stock"].column_dimensions["G"].width == 33
+
+
+def test_a_format_is_carried_from_a_workbook_with_another_usual_font():
+    original = sheet_of(**FORM)
+    edit = edited(original, lambda book: setattr(book.active["B4"], "font", Font(name="Arial", size=11, bold=True)))
+    font = loaded(repaired(original, respelt(edit, 'val="Calibri', 'val="Arial'), allow="sheet/B4")).active["B4"].font
+    assert (font.name, font.b) == ("Calibri", True)
+
+
+def test_the_cells_of_a_sheet_that_the_workbook_does_not_list_are_told_apart():
+    parts = unpack(BOOK)
+    parts["xl/workbook.xml"] = parts["xl/workbook.xml"].replace(b'r:id="rId2"', b'r:id=""')
+    original = pack(parts)
+    wanted = respelt(original, "<v>0.2</v>", "<v>0.3</v>")
+    ((_, path),) = changes(original, wanted)
+    assert unpack(repaired(original, respelt(wanted, "B3*12", "B3*13"), allow=path)) == unpack(wanted)
+
+
+def test_the_usual_height_of_rows_may_be_added_but_not_lost():
+    without = respelt(BOOK, '<sheetFormatPr defaultRowHeight="15"/>', "")
+    assert changes(BOOK, without) == [("minor", "sheet[name=Rates]/default_sizes[+1]")]
+    assert changes(without, BOOK) == []
+
+
+def test_the_script_of_a_phonetic_guide_counts():
+    guided = respelt(BOOK, "<t>rope</t>", '<t>rope</t><rPh sb="0" eb="4"><t>ro</t></rPh><phoneticPr fontId="0"/>')
+    assert [
+        severity for severity, _ in changes(guided, respelt(guided, "<phoneticPr", '<phoneticPr type="Hiragana"'))
+    ] == ["minor"]

@@ -32,6 +32,11 @@ def _across(old: Node, new: Node) -> tuple[list[Node], list[Node]]:
     return [old.replace(children=olds)], [new.replace(children=news)]
 
 
+def _style_name(style: Node) -> str:
+    """LibreOffice gives the names of Word's own styles capitals."""
+    return str(style.get("name")).lower()
+
+
 DOMAIN = Format(
     "word",
     read_document,
@@ -43,6 +48,7 @@ DOMAIN = Format(
     review=review,
     sniff=partial(office.sniff_package, expected="document"),
     validate=validate,
+    pair_by={"style": [_style_name]},
     align=office.align_content,
     align_pairs=dict.fromkeys(_HOLDERS.split(), office.align_content),
     rebuild=rebuild,

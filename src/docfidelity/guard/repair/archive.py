@@ -16,6 +16,7 @@ from docfidelity.core.paths.selector import Selector
 from docfidelity.core.plugin.domain import capability
 from docfidelity.core.plugin.hooks import dispensable
 from docfidelity.core.results import ChangeKind
+from docfidelity.guard.patches import words
 from docfidelity.guard.policy.binding import Rules
 from docfidelity.guard.repair.graft import graft_file
 from docfidelity.guard.saving import FilePair
@@ -66,7 +67,8 @@ def hidden_requests(rules: Rules, keep: Sequence[Difference], drop: Sequence[Dif
         if any(_names_cell(one, new) or any(map(one.reaches_into, replaced)) for one in selectors):
             yield new
     for one in (one for one in drop if one.sure and not one.cause and isinstance(one.old.source, Transcript)):
-        if one.field == VALUE and (one.new.text or "").strip() and any(each.covers(one.target) for each in selectors):
+        has_new_words = not set(words(one.new.text or "")) <= set(words(one.old.text or ""))
+        if one.field == VALUE and has_new_words and any(each.covers(one.target) for each in selectors):
             yield one
 
 

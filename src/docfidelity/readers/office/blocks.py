@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
+from itertools import pairwise
 
 from rapidfuzz.distance import Indel
 
@@ -20,7 +21,8 @@ from docfidelity.readers.office.places import align_places
 _PARAGRAPHS = ("paragraph", "item")
 _BLOCKS = frozenset({*_PARAGRAPHS, "section", "heading", "list", "table", "row", "control", "shape", "group", "slide"})
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")  # ideographs and kana are written without spaces
-_SHARED_WORDS = 0.6  # with so many words in common, two blocks are one wherever they stand
+_SHARED_WORDS = 0.6  # with so many phrases in common, two blocks are one wherever they stand
+_SAME_RANK = 0.15  # settles a near tie for the block that stands where the other did
 _SHARED_LETTERS = 0.6  # unrelated sentences of one language have up to half of their letters in the same order
 _FEW_WORDS = 3  # so short a text may well change in all its words
 _COMPARED = 1000  # characters; the start of a block tells it from its siblings as well as all of it does
@@ -41,12 +43,16 @@ class _Block:
     def words(self) -> list[str]:
         return _WORD.findall(self.text[:_COMPARED].lower())
 
+    def phrases(self) -> list[Hashable]:
+        """Return its words, alone and in twos. Two tables of figures may well have all single words in common."""
+        return [(self.kind, phrase) for phrase in (*self.words, *pairwise(self.words))]
+
     def name(self) -> Hashable:
         name = self.node.get(self.node.key) if isinstance(self.node.key, str) else None
         return None if name is None else (self.kind, name)
 
     def wording(self) -> Hashable:
-        """Return its text, or for a block without any, what stands in it."""
+        """Return its text or, for a block without any, what stands in it."""
         return self.kind, self.text or frozenset(child.kind for child in self.node.children)
 
     def traces(self) -> Hashable:
@@ -54,7 +60,7 @@ class _Block:
         return self.build() if self.kind in _PARAGRAPHS and not self.text else None
 
     def build(self) -> Hashable:
-        """Return what new words leave as it is, and a new block is unlikely to share. None if there is no such thing."""
+        """Return what new words leave as it is, and a new block is unlikely to share, if it has any."""
         origin = origin_of(self.node)
         if origin and self.kind in _PARAGRAPHS:
             return frozenset(origin.element.items()) or None  # Word's ids of the paragraph and of its edits
@@ -117,9 +123,11 @@ def _with_equal_words(olds: list[_Block], news: list[_Block]) -> Iterator[tuple[
 
 def _with_similar_words(olds: list[_Block], news: list[_Block]) -> Iterator[tuple[_Block, _Block]]:
     olds, news = ([block for block in side if len(block.words) > _FEW_WORDS] for side in (olds, news))
-    shares = likely_pairs(*([[(block.kind, word) for word in block.words] for block in side] for side in (olds, news)))
+    before, after = ([block.phrases() for block in side] for side in (olds, news))
+    shares = likely_pairs(before, after)
     taken: set[_Block] = set()
-    for i, j in sorted(shares, key=lambda pair: (-shares[pair], abs(pair[0] - pair[1]), pair)):
+    merits = {(i, j): share + _SAME_RANK * (i == j) for (i, j), share in shares.items()}
+    for i, j in sorted(shares, key=lambda pair: (-merits[pair], abs(pair[0] - pair[1]), pair)):
         if shares[i, j] >= _SHARED_WORDS and taken.isdisjoint(pair := (olds[i], news[j])):
             taken.update(pair)
             yield pair

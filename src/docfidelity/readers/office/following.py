@@ -32,13 +32,16 @@ def patches(old: str, new: str) -> list[Patch]:
         return []
     before, after = _TOKEN.findall(old), _TOKEN.findall(new)
     old_at, new_at = (list(accumulate(map(len, tokens), initial=0)) for tokens in (before, after))
-    joined: list[tuple[int, int, int, int]] = []
+    phrases: list[list[tuple[int, int, int, int]]] = []
     for hunk in hunks(before, after):
-        # A space that two rewritten phrases happen to share is no anchor, unless word stands for word.
-        if joined and before[joined[-1][1] : hunk[0]] == [" "] and not (_is_even(joined[-1]) and _is_even(hunk)):
-            joined[-1] = joined[-1][0], hunk[1], joined[-1][2], hunk[3]
-        else:
-            joined.append(hunk)
+        if not (phrases and before[phrases[-1][-1][1] : hunk[0]] == [" "]):
+            phrases.append([])
+        phrases[-1].append(hunk)
+    joined = []
+    for phrase in phrases:
+        # The spaces that a rewritten phrase happens to keep are no anchors, unless word stands for word.
+        first, last = phrase[0], phrase[-1]
+        joined += phrase if all(map(_is_even, phrase)) else [(first[0], last[1], first[2], last[3])]
     return [Patch(old_at[a], old_at[b], new_at[c], new_at[d]) for a, b, c, d in joined]
 
 
@@ -81,7 +84,9 @@ def goes_with_its_words(stretch: Stretch, changes: Sequence[Patch]) -> bool:
 
 def is_cut_out(stretch: Stretch, old: str, new: str) -> bool:
     """Whether the text under a mark is gone, with no words at all where it stood."""
-    covering = (patch for patch in patches(old, new) if patch.start <= stretch.start and stretch.end <= patch.end)
+    text = old[stretch.start : stretch.end]
+    start, end = stretch.end - len(text.lstrip()), stretch.start + len(text.rstrip())
+    covering = (patch for patch in patches(old, new) if patch.start <= start < end <= patch.end)
     return any(not new[patch.new_start : patch.new_end].strip() for patch in covering)
 
 

@@ -81,12 +81,12 @@ class Sheet:
         header = original.plan.body.header
         titles = dict(zip(original.columns, header.cells, strict=True)) if header else {}
         own = self.cells.values.get(header.start, {}) if header else {}
+        keeps_titles = header and all(own.get(column, "") == title for column, title in titles.items())
         if self.in_place:
             untitled = (column for column in original.columns if titles.get(column, "") == "")
             self.columns = sorted({*self.columns, *untitled})
-        elif header and set(self.columns) < set(original.columns):
-            if all(own.get(column, "") == title for column, title in titles.items()):
-                self.columns = original.columns
+        elif keeps_titles and set(self.columns) < set(original.columns):
+            self.columns = original.columns
 
     def _plan(self, original: Sheet | None) -> Plan:
         if original and self.in_place and (plan := self._plan_like(original)):

@@ -7,6 +7,7 @@ import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 
 from docfidelity.core.diff.difference import Difference, Side
+from docfidelity.core.diff.lines import words
 from docfidelity.core.load.document import Document
 from docfidelity.core.load.zips import rezip
 from docfidelity.core.model.source import Range, Source
@@ -16,7 +17,6 @@ from docfidelity.core.paths.selector import Selector
 from docfidelity.core.plugin.domain import capability
 from docfidelity.core.plugin.hooks import dispensable
 from docfidelity.core.results import ChangeKind
-from docfidelity.guard.patches import words
 from docfidelity.guard.policy.binding import Rules
 from docfidelity.guard.repair.graft import graft_file
 from docfidelity.guard.saving import FilePair

@@ -186,3 +186,11 @@ def test_php_mysql_and_npm_read_plain_lines(name):
     assert compare(original, original.replace("extension=", "extension:"), name=name).score < 1
     assert compare(original, original.replace("extension", "  extension"), name=name).score == 1
     assert compare(original, original + "extension=e\nskip-networking\n", name=name).problems == ()
+
+
+@pytest.mark.parametrize("other", ["port=1\n", "", "host=1\nnew=5\n"])
+def test_a_comment_that_loses_its_key_is_a_change_whatever_other_keys_come_or_go(other):
+    original = "host=1\n# Seconds.\nwait=2\ntries=3\n"
+    kept = compare(original, f"{other}# Seconds.\nwait=2\ntries=3\n", name="a.properties").changes
+    moved = compare(original, f"{other}wait=2\n# Seconds.\ntries=3\n", name="a.properties").changes
+    assert (len(kept), len(moved)) == (1, 2)

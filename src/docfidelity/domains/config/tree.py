@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import sys
+from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -129,9 +130,9 @@ def with_comments_placed(old: Node, new: Node) -> tuple[Node, Node]:
     olds, news = ({_name(node): node for node in root.of_kind("section")} | {None: root} for root in (old, new))
     placed: dict[Node, list[Node]] = {}
     for name in olds.keys() & news.keys():
-        if as_original(news[name]) is olds[name] or _key_names(olds[name]) != _key_names(news[name]):
+        if as_original(news[name]) is olds[name] or not (kept := _kept_in_order(olds[name], news[name])):
             continue
-        before, after = _comments(olds[name]), _comments(news[name])
+        before, after = _comments(olds[name], kept), _comments(news[name], kept)
         for text in before.keys() & after.keys():
             if len(before[text]) == len(after[text]) and [*before[text].values()] != [*after[text].values()]:
                 for node, key in (before[text] | after[text]).items():
@@ -143,16 +144,19 @@ def _name(node: Node) -> str | None:
     return as_original(node).fields.get("name")
 
 
-def _key_names(holder: Node) -> list[str | None]:
-    return list(map(_name, holder.of_kind("key")))
+def _kept_in_order(old: Node, new: Node) -> set[str | None]:
+    """Return the names of the keys that stand as often on both sides, or none if their order has changed."""
+    before, after = (list(map(_name, holder.of_kind("key"))) for holder in (old, new))
+    kept = {name for name, _ in Counter(before).items() & Counter(after).items()}
+    return kept if [*filter(kept.__contains__, before)] == [*filter(kept.__contains__, after)] else set()
 
 
-def _comments(holder: Node) -> dict[Tokens, dict[Node, str | None]]:
-    """Return the comments by their words, each with the name of the next key."""
+def _comments(holder: Node, keys: set[str | None]) -> dict[Tokens, dict[Node, str | None]]:
+    """Return the comments by their words, each with the name of the next of these keys."""
     comments: dict[Tokens, dict[Node, str | None]] = {}
     below = None
     for node in reversed(holder.children):
-        if node.kind == "key":
+        if node.kind == "key" and _name(node) in keys:
             below = _name(node)
         elif node.kind == "comment":
             comments.setdefault(node.fields[VALUE], {})[node] = below

@@ -516,3 +516,10 @@ def test_the_script_of_a_phonetic_guide_counts():
     assert [
         severity for severity, _ in changes(guided, respelt(guided, "<phoneticPr", '<phoneticPr type="Hiragana"'))
     ] == ["minor"]
+
+
+def test_one_column_within_a_run_of_equal_widths_can_be_widened():
+    original = respelt(BOOK, '<col min="2" max="2"', '<col min="2" max="5"')
+    edit = edited(original, lambda book: setattr(book["Stock"].column_dimensions["D"], "width", 41))
+    columns = loaded(repaired(original, edit, allow=f"{S}/widths"))["Stock"].column_dimensions
+    assert [(one.min, one.max, round(one.width)) for one in columns.values()] == [(2, 3, 19), (4, 4, 41), (5, 5, 19)]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
 from typing import Any
 
 import attrs
@@ -227,19 +228,15 @@ def column_run(element: Element) -> range:
 
 def widths(sheet: Sheet) -> Markup | None:
     """Return the widths and formats of the columns, as the longest runs of equal ones."""
-    runs: list[tuple[int, int, Any]] = []
-    for one in sorted(sheet.part.root.iterfind("{*}cols/*"), key=lambda one: column_run(one).start):
+    looks: dict[int, Markup] = {}  # openpyxl may state a column again within a run, and the later one counts
+    for one in sheet.part.root.iterfind("{*}cols/*"):
         attributes = dict(sheet.book.attributes(sheet.part, one))
         settings = {name: attributes.get(name) for name in ("width", "outlineLevel", "collapsed")}
         settings["format"] = sheet.book.styles.look(int(one.get("style", 0)))
-        run, look = column_run(one), Markup(pair for pair in settings.items() if pair[1])
-        if runs and runs[-1][1:] == (run.start - 1, look):
-            runs[-1] = runs[-1][0], run.stop - 1, look
-        elif look.entries:
-            runs.append((run.start, run.stop - 1, look))
-    entries = [
-        (f"{column_letters(first)}{f':{column_letters(last)}' * (last > first)} {name}", value)
-        for first, last, look in runs
-        for name, value in look.entries
-    ]
+        looks |= dict.fromkeys(column_run(one), Markup(pair for pair in settings.items() if pair[1]))
+    entries = []
+    for look, run in groupby(range(1, max(looks, default=0) + 1), looks.get):
+        first, *others = run
+        letters = column_letters(first) + (f":{column_letters(others[-1])}" if others else "")
+        entries += [(f"{letters} {name}", value) for name, value in (look.entries if look else ())]
     return Markup(entries) if entries else None

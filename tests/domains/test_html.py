@@ -211,6 +211,7 @@ ADDRESS = "<div class=to><p>Pier 4\n  <b>Oban</b> Bay</p></div>"
         ("", ADDRESS.replace("=to", "=md:whitespace-pre-line"), "\n  ", " ", True),
         (".to { white-space: pre }", ADDRESS.replace("=to", "='{% if a %}to{% endif %}'"), "\n  ", " ", True),
         ("", "<p>a <span style='white-space:pre'>b c</span>", "b c", "b  c", True),
+        ("", "<p><span style='white-space:pre-wrap'>a </span> b", "> b", ">\nb", True),
         ("", "<svg><text xml:space=preserve>a b</text></svg>", "a b", "a  b", True),
         (".menu li { display: inline }", LIST, "</li>\n<li>", "</li><li>", True),
         (".menu li { display: inline }", LIST, "</li>\n<li>", "</li><li> ", False),

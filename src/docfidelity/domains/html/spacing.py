@@ -93,6 +93,8 @@ class Spacing:
         line = self._line
         if Trait.KEEPS_SPACES in keeping:
             line.white += white
+        elif "\n" in white and not keeping and line.white.endswith((" ", "\t")):
+            line.white += "\n"  # after a kept space, Chromium tells a line break from a space
         elif keeping and "\n" in white:
             line.white = line.white.removesuffix(_COLLAPSIBLE) + "\n" * white.count("\n")
         elif not line.white.endswith((_COLLAPSIBLE, "\n")):

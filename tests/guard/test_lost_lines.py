@@ -104,3 +104,36 @@ def test_a_named_line_keeps_its_change_below_an_invented_heading():
 def test_a_table_that_lost_its_heading_is_not_deleted():
     original = "[a]\nx = 1\n[b]\ny = 2\n"
     assert repaired("a.toml", original, original.replace("[b]\n", ""), "b") in (None, original)
+
+
+@pytest.mark.parametrize("flag", ["022", "22"])
+def test_a_value_that_only_slid_into_an_allowed_column_is_not_saved(flag):
+    fields = [f'<FIELD name="{name}" datatype="char" arraysize="*"/>\n' for name in ("id", "grade", "flag", "note")]
+    rows = [f"<TR><TD>s{n}</TD><TD>A{n}</TD><TD>02{n}</TD><TD>dim {n}</TD></TR>\n" for n in (1, 2, 3)]
+    table = "".join([*fields, "<DATA><TABLEDATA>\n", *rows, "</TABLEDATA></DATA>\n"])
+    original = f'<VOTABLE version="1.3"><RESOURCE><TABLE>\n{table}</TABLE></RESOURCE></VOTABLE>\n'
+    wanted = original.replace("022", flag)
+    assert repaired("a.vot", original, wanted.replace(fields[1], ""), "**/row[id=s2]/flag") == wanted
+
+
+def test_what_follows_a_lost_end_tag_is_not_moved():
+    page = "<!DOCTYPE html>\n<ul>\n<li>Cable</li>\n</ul>\n<h2>Set up</h2>\n<pre>run()</pre>\n<p>Done.</p>\n"
+    assert repaired("a.html", page, page.replace("</ul>\n", ""), "body/pre") == page
+
+
+def test_a_task_is_not_ticked_because_its_line_was_lost():
+    tasks = "# Plan\n\n- [x] Reach the bucket\n- [ ] Tell the channel\n  - name the snapshot\n  - give an estimate\n"
+    reply = tasks.replace("- [ ] Tell the channel\n", "")
+    assert repaired("a.md", tasks, reply, "**/item/task") in (tasks, None)
+
+
+def test_an_instruction_is_not_copied_into_the_command_that_lost_its_end():
+    original = "FROM alpine\nRUN apk update && \\\n    apk add curl\nCOPY site /srv/site\n"
+    assert repaired("Dockerfile", original, original.replace("    apk add curl\n", ""), "stage/run") in (original, None)
+
+
+def test_a_statement_that_a_bracket_moved_is_kept_beside_damage():
+    original = "function f(a) {\n  if (a) {\n    one();\n  }\n  two();\n  three();\n  return 1;\n}\n"
+    wanted = original.replace("  }\n  two();\n", "  two();\n  }\n")
+    allow = [change.path for change in compare(original, wanted, name="a.js").changes]
+    assert repaired("a.js", original, wanted.replace("return 1", "return 7"), allow) == wanted

@@ -36,8 +36,6 @@ from docfidelity.guard.saving import (
     with_line_ends,
 )
 
-_MOST_LINES_SOUGHT = 10  # each costs a pass over both texts
-_TELLING = 30  # characters: a lone line that is shorter stands in too many others
 _UNDONE = "damage hides what the edit did here, so a requested change may be lost"
 _ENTANGLED = "the requested changes cannot be told apart from the rest of the edit"
 
@@ -156,12 +154,10 @@ class Mender:
         broken = [one for one in target.drop if one.kind is ChangeKind.INVALID and is_whole_file(one)]
         doubts = [*recovery.doubts, *(one.old.source.locate(None) for one in broken if judge.rules.allows_anything)]
         if not self._judgement.ok:
-            doubts += recovery.shown_but_lacking(built.judgement.edited)
+            doubts += recovery.audited(built.judgement.edited)
             for pair in (pair for pair in self._pairs(target.edit) if pair.is_text):
                 doubts += map(pair.old.locate, guessed_places(pair, target.keep, target.drop))
             doubts += (one.old.source.locate(None) for one in hidden_requests(judge.rules, target.keep, target.drop))
-            versions = self._judgement.edited, built.judgement.edited
-            doubts += [one.old.source.locate(one.old.span) for one in target.keep if _was_displaced(one, *versions)]
         undone = [Problem("undone", ProblemSeverity.ERROR, _UNDONE, span) for span in dict.fromkeys(doubts)]
         result = built.judgement if judge is self._judge else self._judge(built.judgement.edited.contents())
         return result, [*_lost(target, built), *undone]
@@ -234,19 +230,6 @@ def _sorted(edit: Judgement) -> tuple[list[Difference], list[Difference]]:
         for part in (_without(one, among) for one in (leader, *peers)):
             (keep if edit.ruling.requested(part) else drop).append(part)
     return keep, drop
-
-
-def _was_displaced(difference: Difference, reply: Document, result: Document) -> bool:
-    """Whether a node only seems deleted: the reply still has half of its lines, and undoing the damage loses them."""
-    if difference.kind is not ChangeKind.DELETED or difference.field is not None or not difference.old.text:
-        return False
-    original = difference.old.source
-    edited, built = (document.main or document.sources.get(original.name) for document in (reply, result))
-    lines = list(filter(None, map(str.strip, difference.old.text.split("\n"))))[:_MOST_LINES_SOUGHT]
-    if edited is None or built is None or (len(lines) < 2 and sum(map(len, lines)) < _TELLING):
-        return False
-    lost = sum(edited.text.count(line) >= original.text.count(line) > built.text.count(line) for line in lines)
-    return 2 * lost >= len(lines)
 
 
 def _without(difference: Difference, others: set[Difference]) -> Difference:

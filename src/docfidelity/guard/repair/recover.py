@@ -15,9 +15,10 @@ from docfidelity.core.load.document import Document
 from docfidelity.core.model.source import Range
 from docfidelity.core.results import Cause, ChangeKind, ProblemSeverity, Span
 from docfidelity.guard.judge import Judge, Judgement
-from docfidelity.guard.patches import Cover, Patch, Texts, splice, worded_lines
+from docfidelity.guard.patches import Cover, Patch, Texts, splice
 from docfidelity.guard.policy.lines import named_lines, split
 from docfidelity.guard.repair.accidents import with_lost_end, without_accidents
+from docfidelity.guard.repair.audit import Audit
 from docfidelity.guard.repair.scope import Scope
 from docfidelity.guard.repair.survey import Survey, is_allowed, is_plain
 from docfidelity.guard.repair.target import is_whole_file, written_parts
@@ -63,19 +64,12 @@ class Recovery:
         self.doubts += self._losses(difference for _, difference in before.requested)
         return True
 
-    def shown_but_lacking(self, result: Document) -> Iterator[Span]:
-        """Locate each line that proved to be an allowed change, and that a result has as the original had it."""
+    def audited(self, result: Document) -> Iterator[Span]:
+        """Locate where a result lacks a line that proved to be allowed, or alters one that the reply left alone."""
         for pair, survey in self._surveys.items():
-            if survey.proven and (built := result.main or result.sources.get(pair.old.name)):
-                texts = Texts(pair.old.text, built.text)
-                lines = list(texts.by_lines())
-                places = Cover(line.old for line in lines)
-                # Among equal or lost lines, the same change can be aligned elsewhere.
-                altered = {text for line in lines for side in texts.of(line) for text in worded_lines(side)}
-                for line in survey.proven:
-                    own = worded_lines("".join(survey.texts.of(line)))
-                    if not places.touches(line.old, slack=1) and altered.isdisjoint(own):
-                        yield _located(pair, line.old)
+            if built := result.main or result.sources.get(pair.old.name):
+                audit = Audit(survey.texts, Texts(pair.old.text, built.text))
+                yield from (_located(pair, span) for span in (*audit.undone(survey.proven), *audit.displaced()))
 
     def _undo_accidents(self) -> None:
         reply = self.judgement
@@ -282,16 +276,16 @@ class Recovery:
     def _uncover(self, pair: FilePair) -> None:
         """Undo the damage outside allowed places, such as to a record's key, if changes inside them hide behind it."""
         survey = self._survey(pair)
-        if not (survey.hides_something() or survey.misplaces_something()):
+        if not (survey.hides_something() or survey.misplaces_something() or survey.phantoms):
             return
-        warned = _warnings(self.judgement)
+        warned, phantoms = _warnings(self.judgement), Counter(map(_gist, survey.phantoms))
         harmless = [piece for piece in survey.pieces if not survey.spoilt.touches(piece)]
         requested = [piece for piece in harmless if survey.wanted.touches(piece, slack=1)]
         bookkeeping = [line for line in survey.lines if not survey.spoilt.touches(line)]
         for candidate in chain(self._narrowed(survey, requested), self._narrowed(survey, requested + bookkeeping)):
             # Lines are aligned with no regard to records, so what the tree had found must still stand.
             # A warning that the reply did not earn shows that only half of some change was taken.
-            if _outline(self.judgement) <= _outline(candidate) and _warnings(candidate) <= warned:
+            if _outline(self.judgement) - phantoms <= _outline(candidate) and _warnings(candidate) <= warned:
                 self.judgement = min(self.judgement, candidate, key=_badness)
             if not any(_badness(self.judgement)):
                 break
@@ -300,8 +294,12 @@ class Recovery:
         self._doubt_slips(survey)
 
     def _doubt_what_is_hidden(self, pair: FilePair) -> None:
-        """Note the open words that the policy has not judged, since they are part of something larger."""
+        """Note the phantoms, and the open words that the policy has not judged since they are in something larger."""
         survey = self._survey(pair)
+        # Lines that moved, or an allowed change elsewhere, can account for a change to text that was not touched.
+        if not survey.moved and all(map(survey.wanted.touches, survey.shown)):
+            for phantom in survey.phantoms:
+                self._doubt(pair, _old_span(phantom))
         records = [difference for difference in survey.damage if difference.field is None]
         lost = Cover(one.old.span for one in records if one.kind is ChangeKind.DELETED)
         strays = Cover(one.new.span for one in records if one.old.node is None and not one.sure)
@@ -354,7 +352,11 @@ def _warnings(judgement: Judgement) -> set[str]:
 
 
 def _outline(judgement: Judgement) -> Counter[Hashable]:
-    return Counter((one.kind, one.old.span, one.new.text) for _, one in judgement.requested)
+    return Counter(_gist(difference) for _, difference in judgement.requested)
+
+
+def _gist(difference: Difference) -> Hashable:
+    return difference.kind, difference.old.span, difference.new.text
 
 
 def _fault(judgement: Judgement, pair: FilePair) -> int | None:

@@ -27,6 +27,7 @@ class Survey:
 
     def __init__(self, judge: Judge, judgement: Judgement, pair: FilePair, damaged_files: int) -> None:
         self._judge, self.pair, self.texts, self.scope = judge, pair, pair.texts, Scope(judge, pair)
+        self._leaders = [one for _, one in judgement.requested if (one.old.source, one.new.source) == pair]
         self.requested = pair.own(written_parts(difference for _, difference in judgement.requested))
         self.damage = pair.own(written_parts(difference for _, difference in judgement.collateral))
         self.wanted, self.spoilt = pair.region(self.requested), pair.region(self.damage)
@@ -37,6 +38,8 @@ class Survey:
         self.shown: set[Patch] = set()
         """The pieces of the lines that proved to be allowed changes."""
         unexplained = [line for line in self.lines if not (self.spoilt.touches(line) or self.wanted.touches(line))]
+        marks = (line for line in unexplained if not self.texts.changes_words(line))
+        self._has_stray_marks = not all(map(self.texts.only_respaces, marks))
         unexplained = list(filter(self.texts.changes_words, unexplained))
         # A value may differ because of words far away, such as a link's definition, as well as by its own.
         self._judged = pair.region(() if unexplained else filter(is_plain, self.damage))
@@ -106,6 +109,29 @@ class Survey:
         arrivals = (one.new for one in self.damage if one.field is None and one.new.span)
         swollen = {side.parent for side in arrivals if side.span and not edited.touches(side.span)}
         return any(one.field is None and one.new.span and one.new.parent in swollen for one in self.requested)
+
+    @cached_property
+    def phantoms(self) -> list[Difference]:
+        """The requested changes whose text the edit did not touch, so that damage may have caused them.
+
+        The next column's value slides into one that lost its title, and all that follows a lost end tag seems to move.
+        """
+        if self._has_stray_marks:
+            return []  # a bracket that moved takes records from one parent to another
+        taken = Cover(line.old for line in self.lines if line.old[0] < line.old[1])
+        brought = Cover(line.new for line in self.lines if line.new[0] < line.new[1])
+        # Of a line that is allowed by itself, the words show which value it changes.
+        written = Cover(
+            piece.new if piece in self.shown else line.new for line in self.lines for piece in self._pieces[line]
+        )
+
+        def is_touched(part: Difference) -> bool:
+            old, new = part.old.span, part.new.span
+            if part.field is None and (old or new):
+                return bool((old and taken.touches(old)) or (new and brought.touches(new)))
+            return not (is_plain(part) and new and part.old.text != part.new.text) or written.touches(new, slack=1)
+
+        return [one for one in self._leaders if not any(map(is_touched, written_parts([one])))]
 
     def replaced_records(self) -> list[Difference]:
         """Return the lost records with open text that gave way to one with little else in common."""

@@ -1,0 +1,53 @@
+"""Holds the lines of a repair against those of the reply, with no regard to what the comparison made of them.
+
+Damage can make the comparison see a change that nobody made. If the policy allows it, the repair would make it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from docfidelity.core.model.source import Range
+from docfidelity.guard.patches import Cover, Patch, Texts, worded_lines
+
+
+class Audit:
+    """`reply` and `result` each have the original as their old text."""
+
+    def __init__(self, reply: Texts, result: Texts) -> None:
+        self._reply, self._result = reply, result
+        self._lines = list(result.by_lines())
+
+    def displaced(self) -> Iterator[Range]:
+        """Yield where the result loses a line that the reply left alone, or repeats one that the reply did not.
+
+        Text that lost its heading, its fence or the end of a continued line reads as a part of something else.
+        """
+        edited = list(self._reply.by_lines())
+        touched = Cover(line.old for line in edited if line.old[0] < line.old[1])
+        written = worded_lines("".join(self._reply.of(line)[1] for line in edited))
+        original, reply, result = map(worded_lines, (self._reply.old, self._reply.new, self._result.new))
+        lost, doubled = (original & reply) - result, result - (original | reply)
+        for line in self._lines:
+            taken, brought = (filter(_has_letter, worded_lines(text)) for text in self._result.of(line))
+            repeats = any(text in original and text in doubled and text not in written for text in brought)
+            if repeats or any(text in lost and not touched.touches(self._place_of(text, line)) for text in taken):
+                yield line.old
+
+    def undone(self, patches: Iterable[Patch]) -> Iterator[Range]:
+        """Yield the places of those patches of the reply of which the result has nothing."""
+        places = Cover(line.old for line in self._lines)
+        # Among equal or lost lines, the same change can be aligned elsewhere.
+        altered = worded_lines("".join(text for line in self._lines for text in self._result.of(line)))
+        for patch in patches:
+            if not places.touches(patch.old, slack=1) and not altered & worded_lines("".join(self._reply.of(patch))):
+                yield patch.old
+
+    def _place_of(self, text: str, line: Patch) -> Range:
+        start = self._result.old.find(text, *line.old)
+        return start, start + len(text)
+
+
+def _has_letter(line: str) -> bool:
+    """Whether a line is more than a number, which a repair may have to count anew."""
+    return any(map(str.isalpha, line))

@@ -412,3 +412,19 @@ def test_a_text_that_comes_to_another_part_is_one_change():
     assert len(changes(LEASE, edit)) == 1
     result = repaired(LEASE, respelt(edit, "0.40", "0.45"), allow='part[name="customXml/item1.xml"]')
     assert changes(edit, result) == []
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "ids"),
+    [(("1", "2", "End"), ("2", "3", "End"), False), (("Yes", "No", "Later"), ("No", "Later", "Never"), True)],
+)
+def test_a_paragraph_that_comes_to_equal_its_neighbour_is_reworded(before, after, ids):
+    def body(texts):
+        opening = (
+            '<w:p xmlns:x="http://schemas.microsoft.com/office/word/2010/wordml" x:paraId="{}">' if ids else "<w:p>"
+        )
+        return document(*(paragraph(text).replace("<w:p>", opening.format(n)) for n, text in enumerate(texts)))
+
+    assert texts(repaired(body(before), body(after), allow="paragraph[+]")) == list(before)
+    result = repaired(body(before), body(after), allow="paragraph[#2]/sentence")
+    assert texts(result) == [before[0], after[1], before[2]]

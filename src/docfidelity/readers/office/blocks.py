@@ -7,6 +7,7 @@ a paragraph of one word has nothing left of itself once that word changes.
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
@@ -59,6 +60,10 @@ class _Block:
         """Return what tells a paragraph without words from others, if Word has left its ids on it."""
         return self.build() if self.kind in _PARAGRAPHS and not self.text else None
 
+    def has_own_id(self) -> bool:
+        origin = origin_of(self.node)
+        return origin is not None and any(name.endswith("}paraId") for name in origin.element.attrib)
+
     def build(self) -> Hashable:
         """Return what new words leave as it is, and a new block is unlikely to share, if it has any."""
         origin = origin_of(self.node)
@@ -82,6 +87,7 @@ def _align_blocks(old: Node, new: Node) -> tuple[Node, Node]:
         return old, new
     namesakes = pair_up(olds, news, _Block.name)
     _join(namesakes)
+    _join(overwritten := _overwritten(*([one for one in side if one.kind in _PARAGRAPHS] for side in (olds, news))))
     for pairs in (_with_equal_words, _with_similar_words):
         _join(dict(pairs(_single(olds), _single(news))))
     _join(pair_up(_single(olds), _single(news), lambda block: block.kind == "heading" or None))
@@ -90,12 +96,33 @@ def _align_blocks(old: Node, new: Node) -> tuple[Node, Node]:
         for kind in {block.kind for block in old_gap}:
             _join(dict(_in_place(*([block for block in gap if block.kind == kind] for gap in (old_gap, new_gap)))))
     told = [(block, block.partner) for block in olds if block.partner and block not in namesakes]
-    numbers = {block.node: n for n, pair in enumerate(told) for block in pair}
-    old, new = (
-        side.replace(children=[one.replace(pairing=numbers[one]) if one in numbers else one for one in side.children])
-        for side in (old, new)
-    )
+    numbered: dict[Node, Node] = {}
+    for number, pair in enumerate(told):
+        # Equal content is paired first, so a paragraph that came to equal another gets its place as a field too.
+        pin = {"@place": number} if pair[0] in overwritten else {}
+        numbered |= {one.node: one.node.replace(fields={**one.node.fields, **pin}, pairing=number) for one in pair}
+    old, new = (side.replace(children=[numbered.get(one, one) for one in side.children]) for side in (old, new))
     return old, new
+
+
+def _overwritten(olds: list[_Block], news: list[_Block]) -> dict[_Block, _Block]:
+    """Return the paragraphs that were reworded in their places, if one only happens to read as another did."""
+    if len(olds) != len(news):
+        return {}
+    pairs = {old: new for old, new in zip(olds, news, strict=True) if old.text != new.text}
+    were, are = (Counter(block.text for block in side) for side in (pairs, pairs.values()))
+    if were == are or not were & are or any(old.build() != new.build() for old, new in pairs.items()):
+        return {}
+    if all(block.has_own_id() for block in pairs):
+        return pairs
+    # However it is told, each text that is gone takes one change, and a second if it is replaced elsewhere.
+    is_plainer = len(pairs) <= 2 * (were - are).total()
+    return pairs if is_plainer and all(map(_are_of_a_series, pairs, pairs.values())) else {}
+
+
+def _are_of_a_series(one: _Block, other: _Block) -> bool:
+    """Whether two paragraphs differ only in their numbers, as `Step 1` and `Step 2` do."""
+    return re.split(r"\d+", one.text) == re.split(r"\d+", other.text)
 
 
 def _join(pairs: dict[_Block, _Block]) -> None:

@@ -118,26 +118,26 @@ def _units(root: Node, kind: str) -> tuple[list[Node], set[Node]]:
     """Return the sentences or plain paragraphs in order, and those that directly follow another as its sibling."""
     units: list[Node] = []
     following = set()
-
-    def visit(parent: Node) -> None:
-        adjacent = False
-        for node in parent.children:
-            if node.kind == kind and (
-                _is_sentence(node)
-                if kind == SENTENCE
-                else node.children and not node.fields and all(map(_is_sentence, node.children))
-            ):
-                units.append(node)
-                if adjacent:
-                    following.add(node)
-                adjacent = True
-            else:
-                adjacent = False
-                if node.children:
-                    visit(node)
-
-    visit(root)
+    adjacent = False
+    for node in root.children:
+        is_unit = node.kind == kind and _is_plain(node)
+        if is_unit:
+            units.append(node)
+            if adjacent:
+                following.add(node)
+        elif node.children:
+            inner, inner_following = _units(node, kind)
+            units += inner
+            following |= inner_following
+        adjacent = is_unit
     return units, following
+
+
+def _is_plain(node: Node) -> bool:
+    """Whether a node is a sentence of words, or a paragraph of nothing but such sentences."""
+    if node.kind == SENTENCE:
+        return _is_sentence(node)
+    return bool(node.children) and not node.fields and all(map(_is_sentence, node.children))
 
 
 def _parts(unit: Node) -> list[Words]:

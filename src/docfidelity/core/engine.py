@@ -120,8 +120,10 @@ def _assessed(differences: list[Difference], original: Document, interner: Inter
 def _severity(difference: Difference, original: Document, interner: Interner) -> Severity:
     check_time()
     domain = original.handler_of(difference.old.source)
+    if severity := graded_by(domain, difference):
+        return severity
     weight = max(interner.total(difference.node), isinstance(difference.node, File))
-    return graded_by(domain, difference) or severity_of(difference, capability(domain, "rules") or {}, weight)
+    return severity_of(difference, capability(domain, "rules") or {}, weight)
 
 
 def _document_order(difference: Difference) -> tuple[str, int, int]:

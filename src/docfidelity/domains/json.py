@@ -257,7 +257,7 @@ def _validate(root: Node) -> Iterator[Breach]:
     if facts.reading and facts.reading.extension and facts.reading.standard == "JSON" and not facts.lenient:
         what, span = facts.reading.extension
         yield Breach("strict-json", f"strict JSON does not allow {what}", root, warning=True, span=span, about="")
-    if "$ref" in facts.source.text:
+    if "$" in facts.source.text and "$ref" in facts.source.text:  # the search for one character is many times faster
         for document in entries(root) if root.kind == STREAM else [root]:
             yield from _dangling(document)
 

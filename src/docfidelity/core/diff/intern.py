@@ -77,7 +77,7 @@ class Interner:
         child_ids: Sequence[int] = ()
         weight = node.weight
         if type(node) is Packed:
-            below, weight = (Packed, node.content), weight + node.total
+            below, weight = node.content, weight + node.total
         elif type(node) is File:
             child_ids = below = (self.id(node.root),)
         elif children := node.children:
@@ -102,7 +102,7 @@ class Interner:
             names, values = self._sorted(fields)
 
         weights = self._weights
-        whole = kind, node.name, names, values, below
+        whole = kind, node.name, names, values, below, type(node) is Packed
         content = self._base_table.get(whole) if self._base_table else None
         if content is None:
             content = self._table.setdefault(whole, len(weights))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import count, islice
 from operator import itemgetter
 
 from rapidfuzz.distance import Indel, Levenshtein
@@ -212,11 +212,17 @@ def _exact(a: Sequence[int], b: Sequence[int]) -> Iterator[Run]:
 
 def _anchors(a: Sequence[int], b: Sequence[int]) -> list[Pair]:
     """Return items that occur once on each side and stay in order, if there are enough to trust."""
-    in_a, in_b = Counter(a), Counter(b)
-    where = {item: j for j, item in enumerate(b) if in_b[item] == 1 and in_a[item] == 1}
-    if len(where) * _WINDOW < 4 * min(len(a), len(b)):
-        return []
-    return rising([(i, where[item]) for i, item in enumerate(a) if item in where])
+    in_a, in_b = _places_of_unique(a), _places_of_unique(b)
+    pairs = [(i, in_b[item]) for item, i in in_a.items() if item in in_b]
+    return [] if len(pairs) * _WINDOW < 4 * min(len(a), len(b)) else rising(pairs)
+
+
+def _places_of_unique(items: Sequence[int]) -> dict[int, int]:
+    """Return the position of each item that occurs once, in their order."""
+    places = dict(zip(items, count()))
+    if len(places) == len(items):
+        return places
+    return {item: places[item] for item, times in Counter(items).items() if times == 1}
 
 
 def _stretch_anchors(a: Sequence[int], b: Sequence[int]) -> list[Pair]:

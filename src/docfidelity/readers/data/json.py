@@ -96,6 +96,7 @@ def _read(source: Source, read: Callable[[_Scanner], Node], lenient: bool, packe
         root = read(scanner)
     except Unpackable:
         return _read(source, read, lenient, packed=False)
+    scanner.keys_checked = True
     root.meta = Reading(packed, scanner.extension)
     return with_comments(root, source, scanner.comments)
 
@@ -105,6 +106,8 @@ class _Scanner:
         self.source, self.text = source, source.text
         self.lenient, self.packed = lenient, packed
         self.several = False
+        self.keys_checked = False
+        """Whether the whole file is read, so that what is unpacked now was checked as a part of its record."""
         self.comments: list[tuple[str, Range]] = []
         self.extension: tuple[str, Range] | None = None
         # The search for one character is many times faster.
@@ -234,7 +237,8 @@ class _Scanner:
     ) -> tuple[Node, int] | None:
         if node := self._pack(at, depth, is_item=is_item):
             end = node.extent()[1]
-            self._check_keys(str(node.content), at, end)
+            if not self.keys_checked:
+                self._check_keys(str(node.content), at, end)
             node.name, node.span = name, (start, end)
             return node, end
         return None
@@ -272,7 +276,7 @@ class _Scanner:
             if not (match := _NEXT_CONTAINER(self.text, end)):
                 break
             at = match.end()
-        if run:
+        if run and not self.keys_checked:
             self._check_keys("".join([str(node.content) for node in run]), first, run[-1].extent()[1])
         return run
 

@@ -137,3 +137,15 @@ def test_a_statement_that_a_bracket_moved_is_kept_beside_damage():
     wanted = original.replace("  }\n  two();\n", "  two();\n  }\n")
     allow = [change.path for change in compare(original, wanted, name="a.js").changes]
     assert repaired("a.js", original, wanted.replace("return 1", "return 7"), allow) == wanted
+
+
+def test_the_lost_end_of_a_here_document_casts_no_doubt():
+    original = "usage() {\n  cat <<EOF\nUsage: backup\n  -k 5 to keep\nEOF\n}\n\necho done\n"
+    wanted = original.replace("5", "9")
+    assert repaired("a.sh", original, wanted.replace("\nEOF\n", "\n"), "function[name=usage]") == wanted
+
+
+def test_brackets_close_up_round_a_deletion_in_an_unreadable_reply():
+    original = '{\n "meta": {\n  "tags": [\n   "draft"\n  ]\n },\n "name": "log",\n "size": 4\n}\n'
+    wanted = '{\n "meta": {},\n "name": "log",\n "size": 4\n}\n'
+    assert repaired("a.json", original, wanted.replace('"size"', 'size"'), "meta/tags") == wanted

@@ -163,3 +163,10 @@ def test_leave_for_one_record_is_none_for_a_default_that_others_take():
     edited = zone.replace("1d", "1h")
     assert not Guard(zone, name="a.zone", allow="record[type=SOA]/ttl").check(edited).ok
     assert Guard(zone, name="a.zone", allow="record/ttl").check(edited).repair().text == edited
+
+
+def test_a_value_has_no_claim_to_the_spacing_of_its_first_line():
+    original = 'class A {\n    String note = """\n        Room 4\n        is yours\n        """;\n}\n'
+    wanted = original.replace('        """;', '    """;')
+    reply = wanted.replace("    String", "     String")
+    assert Guard(original, name="A.java", allow="**").check(reply).repair().text == wanted

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from docfidelity.core.diff.difference import Difference
 from docfidelity.core.diff.lines import words
 from docfidelity.guard.judge import Judge, Judgement
-from docfidelity.guard.patches import Patch, Region, Texts, splice
+from docfidelity.guard.patches import Cover, Patch, Region, Texts, splice
 from docfidelity.guard.policy.lines import named_lines, split
 from docfidelity.guard.repair import archive
 from docfidelity.guard.repair.graft import graft
@@ -68,9 +68,12 @@ class Builder:
         }
         for binaries in self._binary_versions():
             self._base |= binaries
-            for drafts in self._drafts(grafted, leftovers, keep_layout=keep_layout):
+            for drafts in self._drafts_with_layout(grafted, leftovers, keep_layout=keep_layout):
                 if good := self._if_good(drafts):
                     return good
+            for drafts in self._drafts(grafted, leftovers):
+                if good := self._if_good(drafts):
+                    return self._without_respacing(good)
         # A reader may locate a change where it shows, not where it was made. Grafting that does harm.
         bare = {pair: Leftovers(pair, pair.old.text, target.keep, target.drop) for pair in self._texts}
         draft = self._tried[-1][1].judgement
@@ -98,13 +101,16 @@ class Builder:
         target = self._target
         return archive.candidates(pair, self._judge.original, self._edit.edited, target.keep, target.drop)
 
-    def _drafts(
+    def _drafts_with_layout(
         self, grafted: _Drafts, leftovers: Mapping[FilePair, Leftovers], *, keep_layout: bool
     ) -> Iterator[_Drafts]:
+        """Yield the drafts that have the edit's layout where the policy takes it."""
         if keep_layout:
             yield {pair: rest.texts.applied(rest.harmless) for pair, rest in leftovers.items()}
         if not self._approved and (named := self._with_named_lines()):
             yield {**grafted, **named}
+
+    def _drafts(self, grafted: _Drafts, leftovers: Mapping[FilePair, Leftovers]) -> Iterator[_Drafts]:
         yield {pair: rest.completed() for pair, rest in leftovers.items()}
         yield grafted
         yield self._grafted(echoes=True)
@@ -160,22 +166,30 @@ class Builder:
         if len(self._tried) >= limit and not set(extras) <= {*near, *counts, *in_values}:
             self._tried = [entry for entry in self._tried if not self._is_good(entry[1])]
             return None  # other lines of the edit would be saved without proof that they are needed
-        drafts, keep, drop = self._without_respacing(best.judgement), self._target.keep, self._target.drop
-        rests = {pair: Leftovers(pair, text, keep, drop) for pair, text in drafts.items()}
-        tidied = {pair: rest.completed() for pair, rest in rests.items()}
-        return self._if_good(tidied) or self._if_good(drafts) or best
+        keep, drop = self._target.keep, self._target.drop
+        tidied = {pair: Leftovers(pair, text, keep, drop).completed() for pair, text in self._texts_of(best).items()}
+        return self._without_respacing(self._if_good(tidied) or best)
 
-    def _without_respacing(self, result: Judgement) -> _Drafts:
+    def _texts_of(self, result: Built) -> dict[FilePair, str]:
+        return {pair: result.judgement.edited.sources[self._name(pair)].text for pair in self._texts}
+
+    def _without_respacing(self, result: Built) -> Built:
         """Return a result without the spacing that came along on lines where nothing was requested."""
-        drafts = {}
-        for pair in self._texts:
-            texts = Texts(pair.old.text, result.edited.sources[self._name(pair)].text)
-            wanted = pair.region(written_parts(self._target.keep)).old
-            altered = (line for line in texts.by_lines() if all(map(str.strip, texts.of(line))))
-            drafts[pair] = texts.reverted(
-                one for one in altered if texts.only_respaces(one) and not wanted.touches(one.old)
-            )
-        return drafts
+        drafts = self._texts_of(result)
+        for pair, draft in drafts.items():
+            texts, parts = Texts(pair.old.text, draft), pair.own(written_parts(self._target.keep))
+            # A record that moves may be indented anew, but a value has no claim to the rest of its first line.
+            records = Cover(part.old.span for part in parts if part.field is None)
+            values = Cover(part.old.span for part in parts if part.field is not None)
+            lines = (line for line in texts.by_lines() if all(map(str.strip, texts.of(line))))
+            respaced = [
+                line
+                for line in filter(texts.only_respaces, lines)
+                if not records.touches(line.old) and not any(values.touches(one.old, 1) for one in texts.by_words(line))
+            ]
+            if respaced and (tidier := self._if_good(drafts | {pair: texts.reverted(respaced)})):
+                result, drafts[pair] = tidier, texts.reverted(respaced)
+        return result
 
     def _second_best(self) -> Built:
         """Return a result that reached the target with a warning of its own, or else one that does no harm."""

@@ -103,6 +103,8 @@ class Leftovers:
         )
         spoilt = (original & edit) - draft
         for run in runs(self.harmless) if spoilt else ():
+            if not self._requested.touches(joined(run), slack=1):
+                continue
             lines = filter(str.strip, lines_of(self.texts.of(joined(run))[1]))
             if any(line in spoilt for line in lines) and not self.texts.changes_words(joined(run)):
                 yield from run

@@ -157,13 +157,14 @@ class Recovery:
         self.doubts.append(_located(pair, span))
 
     def _narrowed(self, survey: Survey, kept: Sequence[Patch] = ()) -> Iterator[Judgement]:
-        """Judge the original with the edit's lines that have open text, with just that text, and with its content."""
+        """Judge the original with less and less of the edit's lines that have open text."""
         open_lines = survey.open_pieces()
+        with_marks = [*open_lines, *survey.marks_beside(open_lines)]
         pieces = list(chain(*open_lines.values()))
         content = (
             piece for piece in pieces if piece in survey.shown or not survey.scope.is_syntax(survey.texts, piece)
         )
-        versions = (survey.texts.applied({*own, *kept}) for own in (open_lines, pieces, content))
+        versions = (survey.texts.applied({*own, *kept}) for own in (with_marks, open_lines, pieces, content))
         return (self._judged({survey.pair: text}) for text in dict.fromkeys(versions))
 
     def _drop_last_commas(self, pair: FilePair) -> None:

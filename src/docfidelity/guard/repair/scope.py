@@ -77,7 +77,7 @@ class Scope:
         old, new = texts.of(patch)
         if not words(old) or len(words(new)) > len(words(old)):
             return False
-        if _CLOSER.fullmatch(texts.old, *whole_lines(texts.old, patch.old)):
+        if self._only_closes(texts.old, whole_lines(texts.old, patch.old)):
             return True
         for word in WORD.finditer(texts.old, *patch.old):
             for place in self._places_at(word.start(), self._top):
@@ -89,6 +89,19 @@ class Scope:
                 if any(word[0] in show(value) for value in (place.node.name, *place.node.fields.values())):
                     return False
         return True
+
+    def _only_closes(self, text: str, line: Range) -> bool:
+        """Whether a line is a closing tag or keyword, or repeats the word that opened a value, as `EOF` does."""
+        if _CLOSER.fullmatch(text, *line):
+            return True
+        own = list(WORD.finditer(text, *line))
+        for place in self._places_at(own[0].start(), self._top) if len(own) == 1 else ():
+            start, end = place.node.span or line
+            if start < line[0] < end <= line[1]:
+                opening = text[slice(*whole_lines(text, (max(0, start - 1), start + 1)))]
+                if own[0][0] in words(opening):
+                    return True
+        return False
 
     def _kinds(self, old: list[str], new: list[str]) -> list[ChangeKind]:
         """Return what it may mean that some words became others."""

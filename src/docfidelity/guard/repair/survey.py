@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from docfidelity.core.diff.difference import Difference
 from docfidelity.core.diff.lines import alike, lines_of, words
+from docfidelity.core.model.tree import COMMENT
 from docfidelity.core.results import ChangeKind
 from docfidelity.guard.judge import Judge, Judgement
 from docfidelity.guard.patches import Cover, Patch, joined, runs, worded_lines
@@ -78,6 +79,11 @@ class Survey:
         """Return the lines that have open pieces, with those."""
         every = ((line, list(filter(self.is_open, self._pieces[line]))) for line in self.lines)
         return {line: pieces for line, pieces in every if pieces}
+
+    def marks_beside(self, lines: Collection[Patch]) -> list[Patch]:
+        """Return the lines that differ only in marks and that adjoin some others, such as brackets round a deletion."""
+        adjoining = (line for run in runs(self.lines) if any(line in lines for line in run) for line in run)
+        return [line for line in adjoining if not self.texts.changes_words(line)]
 
     def try_alone(self, lines: Iterable[Patch]) -> bool:
         """Find the allowed changes that spans do not show. Return whether there were trials enough."""
@@ -232,6 +238,9 @@ class Survey:
         old, new = self.texts.old, self.texts.new
         if not line.old[0] or line.old[1] == len(old):
             return False  # a first line, such as a header, has to stay the first, and records are added at the end
+        comments = (one.old.span for one in self.damage if one.node.kind == COMMENT)
+        if Cover(comments).touches(line.old):
+            return False  # a comment stands above its record
         lost, above = (len(indent_at(old, offset)) for offset in (line.old[0], line.old[0] - 1))
         # Deeper lines are inside what the lost one closes or opens.
         return (len(indent_at(new, line.new[0])) > lost) == (above > lost)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
+from io import StringIO
 from itertools import accumulate
 
 from rapidfuzz.distance import Indel
@@ -12,14 +13,13 @@ from rapidfuzz.distance import Indel
 from docfidelity.core.diff.sequences import Hunk, Pair, gaps, hunks
 
 WORD = re.compile(r"\w+")
-_LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _ALIKE = 0.6  # as in difflib, two lines that share this much are one line altered
 _MOST_PAIRS = 900  # of lines in one hunk that are all compared with each other, at about a microsecond each
 _COMPARED = 2000  # characters of a line, since comparing is quadratic
 
 
 def lines_of(text: str) -> list[str]:
-    return _LINE.findall(text)
+    return StringIO(text, newline="\n").readlines()  # unlike `splitlines`, it ends a line at nothing else
 
 
 def words(text: str) -> list[str]:

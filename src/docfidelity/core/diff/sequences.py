@@ -33,7 +33,8 @@ def common(a: Iterable[Hashable], b: Iterable[Hashable]) -> list[Pair]:
 
 def _numbered(*sides: Iterable[Hashable]) -> list[list[int]]:
     table: dict[Hashable, int] = {}
-    return [[table.setdefault(item, len(table)) for item in side] for side in sides]
+    numbers = count()
+    return [list(map(table.setdefault, side, numbers)) for side in sides]
 
 
 def as_pairs(runs: Iterable[Run]) -> list[Pair]:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
+from docfidelity.core.diff.lines import alike
 from docfidelity.core.model.source import Range
 from docfidelity.guard.patches import Cover, Patch, Texts, worded_lines
 
@@ -30,7 +31,9 @@ class Audit:
         lost, doubled = (original & reply) - result, result - (original | reply)
         for line in self._lines:
             taken, brought = (filter(_has_letter, worded_lines(text)) for text in self._result.of(line))
-            repeats = any(text in original and text in doubled and text not in written for text in brought)
+            # A new record may copy a line of one that is restored, and the reply then has a damaged version of it.
+            copies = (text for text in brought if text in original and text in doubled)
+            repeats = any(not any(alike(text, other) for other in written) for text in copies)
             if repeats or any(text in lost and not touched.touches(self._place_of(text, line)) for text in taken):
                 yield line.old
 

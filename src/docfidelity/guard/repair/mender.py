@@ -24,8 +24,8 @@ from docfidelity.guard.repair.archive import hidden_requests
 from docfidelity.guard.repair.build import Builder, Built
 from docfidelity.guard.repair.graft import guessed_places
 from docfidelity.guard.repair.leftovers import Leftovers
-from docfidelity.guard.repair.recover import Recovery
 from docfidelity.guard.repair.target import Target, is_whole_file
+from docfidelity.guard.repair.uncover import audited, narrow, recover
 from docfidelity.guard.saving import (
     FilePair,
     as_bytes,
@@ -144,17 +144,17 @@ class Mender:
     def _built(self, *, keep_layout: bool) -> tuple[Judgement, list[Change | Problem]]:
         """Return the original with the requested changes, and those that it lacks or may lack."""
         judge = self._exacting
-        recovery = Recovery(judge, self._saved_like_original())
+        recovery = recover(judge, self._saved_like_original())
         target = Target(judge, recovery.judgement, *_sorted(recovery.judgement))
         built = Builder(judge, target).build(keep_layout=keep_layout)
-        if (not built.reached or built.judgement.errors) and recovery.narrow():
+        if (not built.reached or built.judgement.errors) and narrow(recovery):
             target = Target(judge, recovery.judgement, *_sorted(recovery.judgement))
             built = Builder(judge, target).build(keep_layout=keep_layout)
         # What an edit that still cannot be read has changed, nobody can say.
         broken = [one for one in target.drop if one.kind is ChangeKind.INVALID and is_whole_file(one)]
         doubts = [*recovery.doubts, *(one.old.source.locate(None) for one in broken if judge.rules.allows_anything)]
         if not self._judgement.ok:
-            doubts += recovery.audited(built.judgement.edited)
+            doubts += audited(recovery, built.judgement.edited)
             for pair in (pair for pair in self._pairs(target.edit) if pair.is_text):
                 doubts += map(pair.old.locate, guessed_places(pair, target.keep, target.drop))
             doubts += (one.old.source.locate(None) for one in hidden_requests(judge.rules, target.keep, target.drop))

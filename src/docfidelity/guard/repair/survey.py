@@ -65,6 +65,10 @@ class Survey:
         return [piece for line in self.lines for piece in self._pieces[line]]
 
     @property
+    def has_trials_left(self) -> bool:
+        return self._trials > 0
+
+    @property
     def proven(self) -> list[Patch]:
         """The lines that are an allowed change when made alone, and no half of a move that is not allowed."""
         lines = (line for line in self.lines if not self.shown.isdisjoint(self._pieces[line]))
@@ -88,7 +92,7 @@ class Survey:
     def try_alone(self, lines: Iterable[Patch]) -> bool:
         """Find the allowed changes that spans do not show. Return whether there were trials enough."""
         for line in lines:
-            if self._trials <= 0:
+            if not self.has_trials_left:
                 return False
             if self._is_unclear(line) and not self._show_if_allowed(line):
                 self._try_parts([line])
@@ -212,7 +216,7 @@ class Survey:
     def _try_parts(self, run: Sequence[Patch]) -> None:
         """Cut adjoining lines into an allowed insertion or deletion and the damage beside it, if they are such."""
         for allowed, rest in self._cuts(run):
-            if self._trials > 0 and self._show_if_allowed(allowed, run):
+            if self.has_trials_left and self._show_if_allowed(allowed, run):
                 for line in run:
                     del self._pieces[line]
                 self._pieces |= {allowed: [allowed], rest: [rest]}

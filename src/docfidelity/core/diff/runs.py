@@ -94,8 +94,8 @@ class Runs:
     def _on_whole_lines(self) -> tuple[set[int], set[int]]:
         """Return the positions of the tokens on lost and on added lines, if all other lines were merely altered."""
         (old, old_at), (new, new_at) = map(_lines_under, self._texts, (self._old_spans, self._new_spans))
-        if min(len(old), len(new)) < 2:
-            return set(), set()  # a value that gained or lost its lines was written anew
+        if min(len(old), len(new)) == 1 and max(len(old), len(new)) > 2:
+            return set(), set()  # one line that became many, such as a here-document, was written anew
         lost: set[int] = set()
         added: set[int] = set()
         was = now = ""
@@ -103,7 +103,7 @@ class Runs:
             if i1 == i2 or j1 == j2:
                 lost.update(range(i1, i2))
                 added.update(range(j1, j2))
-            elif alike(taken := "".join(old[i1:i2]), brought := "".join(new[j1:j2])):
+            elif alike(taken := "".join(old[i1:i2]).lstrip(), brought := "".join(new[j1:j2]).lstrip()):
                 was, now = was + taken, now + brought
             else:
                 return set(), set()

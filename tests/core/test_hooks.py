@@ -131,6 +131,20 @@ def test_an_align_cannot_hide_that_two_values_traded_places():
     assert changed == ["part[code=1]/price", "part[code=2]/price"]
 
 
+def test_an_align_that_only_adds_a_field_hides_no_trade():
+    def notes(source):
+        for line in source.nonblank_lines():
+            yield Node("note", dict(zip(("pitch", "length"), line.text.split(), strict=True)), span=line.span)
+
+    def numbered(root):
+        return root.replace(children=[n.replace(fields={**n.fields, "nth": i}) for i, n in enumerate(root.children)])
+
+    domain = Format("notes", notes, align=lambda old, new: (numbered(old), numbered(new)))
+    with strict_hooks(strict=True):
+        result = compare("c 1\nd 4\nc 1\n", "c 1\nd 8\nc 4\n", domain=domain)
+    assert [change.path for change in result.changes] == [f"note[#{n}]/length" for n in (2, 3)]
+
+
 def by_code(root, build=Node.replace):
     return build(root, children=sorted(root.children, key=lambda part: part.get("code")))
 

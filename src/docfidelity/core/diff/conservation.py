@@ -52,7 +52,10 @@ def hidden_by(
         return f"it hid that a {moved.label} moved"
     if trades := _hidden_trades(between, returned, interner):
         ids = _renumbered_fields(given, returned)
-        if field := next((field for field in trades if field not in ids), None):
+        # Nodes go by their rank among those that differ, and a field that the hook added makes more of them differ.
+        known = {(node.kind, name) for root in given for node in root.walk() for name in node.fields}
+        still_hidden = _hidden_trades(between, (_with_only(known, left), _with_only(known, right)), interner)
+        if field := next((field for field in trades if field in still_hidden and field not in ids), None):
             return f"it hid that the {field[1]} of a {field[0]} traded places with another value"
     if _surplus(in_old) == _surplus(in_new) or not _vanished(between, in_old, in_new, ()):
         return None
@@ -141,6 +144,12 @@ def _hidden_trades(between: _Unshared, returned: tuple[Node, Node], interner: In
     left, right = map(_slots, _unshared(*returned, interner))
     shown = {value for _, value in left.items() ^ right.items()}
     return [field for (field, _), values in traded.items() if shown.isdisjoint(values)]
+
+
+def _with_only(known: Collection[_Field], node: Node) -> Node:
+    node = _as_read(node)
+    fields = {name: value for name, value in node.fields.items() if (node.kind, name) in known}
+    return node.replace(fields=fields, children=[_with_only(known, child) for child in node.children])
 
 
 def _slots(nodes: Iterable[Node]) -> dict[tuple[_Field, Hashable], Hashable]:

@@ -7,21 +7,15 @@ import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 
 from docfidelity.core.diff.difference import Difference, Side
-from docfidelity.core.diff.lines import words
 from docfidelity.core.load.document import Document
 from docfidelity.core.load.zips import rezip
 from docfidelity.core.model.source import Range, Source
 from docfidelity.core.model.transcript import Transcript
-from docfidelity.core.model.tree import VALUE, File, Node
-from docfidelity.core.paths.selector import Selector
+from docfidelity.core.model.tree import File, Node
 from docfidelity.core.plugin.domain import capability
 from docfidelity.core.plugin.hooks import dispensable
-from docfidelity.core.results import ChangeKind
-from docfidelity.guard.policy.binding import Rules
 from docfidelity.guard.repair.graft import graft_file
 from docfidelity.guard.saving import FilePair
-
-_NEXT = 2  # characters: a transcript has a line end between two nodes, and another for an empty paragraph
 
 
 def inside(pair: FilePair, original: Document, differences: Sequence[Difference]) -> list[Difference]:
@@ -49,38 +43,6 @@ def candidates(
             yield from rebuild(
                 old, new, [one for one in keep if not isinstance(one.node, File) or one.field != "name"], drop
             )
-
-
-def hidden_requests(rules: Rules, keep: Sequence[Difference], drop: Sequence[Difference]) -> Iterator[Difference]:
-    """Yield the differences of a transcript that are dropped whole, although they may hold a requested change.
-
-    A new node may be what became of an allowed one that seems deleted, or a row with a cell that the policy names.
-    New words may stand in one difference with the words that a library lost.
-    """
-    selectors = [selector for selector, _ in rules.scopes if selector]
-    lost: dict[tuple[Node | None, str], list[Difference]] = {}
-    for one in (one for one in (*keep, *drop) if _is_whole(one, ChangeKind.DELETED)):
-        lost.setdefault((one.old.parent, one.node.kind), []).append(one)
-    for new in (one for one in drop if _is_whole(one, ChangeKind.INSERTED)):
-        namesakes = lost.get((new.old.parent, new.node.kind), ())
-        replaced = [old.place for old in namesakes if 0 <= old.old.position - new.old.position <= _NEXT]
-        if any(_names_cell(one, new) or any(map(one.reaches_into, replaced)) for one in selectors):
-            yield new
-    for one in (one for one in drop if one.sure and not one.cause and isinstance(one.old.source, Transcript)):
-        has_new_words = not set(words(one.new.text or "")) <= set(words(one.old.text or ""))
-        if one.field == VALUE and has_new_words and any(each.covers(one.target) for each in selectors):
-            yield one
-
-
-def _is_whole(difference: Difference, kind: ChangeKind) -> bool:
-    side = difference.having
-    is_text = isinstance(side.source, Transcript) and bool((side.text or "").strip() or difference.node.weight)
-    return difference.kind is kind and difference.field is None and is_text
-
-
-def _names_cell(selector: Selector, row: Difference) -> bool:
-    """A whole column is no sign that a new row was asked for."""
-    return any(map(str.isdigit, selector.address)) and selector.reaches_into(row.place)
 
 
 def transcribed(document: Document) -> dict[str, Node]:

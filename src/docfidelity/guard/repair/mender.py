@@ -20,9 +20,9 @@ from docfidelity.guard.files import only_text
 from docfidelity.guard.judge import Judge, Judgement
 from docfidelity.guard.objects import Objects
 from docfidelity.guard.policy.rules import Requirement, shown_safely
-from docfidelity.guard.repair.archive import hidden_requests
 from docfidelity.guard.repair.build import Builder, Built
 from docfidelity.guard.repair.graft import guessed_places
+from docfidelity.guard.repair.hidden import hidden_requests
 from docfidelity.guard.repair.leftovers import Leftovers
 from docfidelity.guard.repair.target import Target, is_whole_file
 from docfidelity.guard.repair.uncover import audited, narrow, recover

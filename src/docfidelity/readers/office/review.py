@@ -22,7 +22,7 @@ from docfidelity.core import (
 from docfidelity.core.assess.messages import clip
 from docfidelity.readers.office.flattening import mark_flattening, overlap
 from docfidelity.readers.office.following import goes_with_its_words, patches
-from docfidelity.readers.office.markup import Markup, contrast
+from docfidelity.readers.office.markup import Markup, contrast, parsed
 from docfidelity.readers.office.origins import origin_of
 from docfidelity.readers.office.package import Element
 from docfidelity.readers.office.remainder import is_left_behind, is_text_apart
@@ -242,9 +242,29 @@ def _fold_left_behind(differences: list[Difference]) -> list[Difference]:
     """An editor that takes out a picture or a slide often leaves its part in the file."""
     others = [one for one in differences if not is_left_behind(one)]
     cause = next((one for one in others if one.kind is ChangeKind.DELETED), others[0] if others else None)
-    for difference in filter(is_left_behind, differences) if cause else ():
+    left = {one: _part_root(one) for one in differences if is_left_behind(one)} if cause else {}
+    for lost in (one for one in others if left and one.came_or_went and one.kind is ChangeKind.DELETED):
+        # A header or a slide may have been edited before it was cut loose. Only what remains of it shows that.
+        if (root := _part_root(lost)) is not None:
+            remains = {_all_text(own): one for one, own in left.items() if own is not None and own.tag == root.tag}
+            if remains and _all_text(root) not in remains:
+                text, altered = remains.popitem()
+                altered.before, altered.after = _all_text(root), text
+                tell_as_consequence(altered, lost)
+    for difference in left:
         tell_as_consequence(difference, cause)
     return standing(differences)
+
+
+def _part_root(difference: Difference) -> Element:
+    """Return the root of the part that came or went with a node, or None if the node is less than a part."""
+    origin = origin_of(difference.node)
+    root = parsed(origin.part) if origin else None
+    return root if origin and (origin.element is root or difference.node.kind == "part") else None
+
+
+def _all_text(root: Element) -> str:
+    return "".join(text.text or "" for text in root.iter("{*}t"))
 
 
 def tell_as_consequence(difference: Difference, cause: Difference | None) -> None:

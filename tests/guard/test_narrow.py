@@ -1,6 +1,7 @@
 """A policy that allows one narrow place admits nothing else that the comparison tells together with it."""
 
 import pytest
+from packages import document, paragraph
 
 from docfidelity import Allow, Expect, Guard, compare
 
@@ -102,6 +103,8 @@ def test_a_renamed_column_keeps_its_values():
 CONSEQUENCES = {
     "an alias": ("a.yaml", "wait: &wait 30\nread: *wait\n", {"30": "45"}, "wait"),
     "a definition": ("a.md", "See [x].\n\n[x]: http://a.example\n", {"a.ex": "b.ex"}, "definition"),
+    "two links": ("a.md", "See [a][x] or [b][x].\n\n[x]: http://a.example\n", {"a.ex": "b.ex"}, "definition"),
+    "two definitions": ("a.md", "See [x] or [y].\n\n[x]: /a\n[y]: /b\n", {"/a": "/c", "/b": "/d"}, "definition"),
     "a gap in the numbers": ("recipe.txt", RECIPE, {"2. Rest it.\n": ""}, "**/step[#2]"),
     "a key": ("a.abc", "X:1\nK:C\nCDEF|GABc|\n", {"K:C": "K:D"}, "tune/key"),
     "a count": ("a.pls", PLAYLIST, {"File2=b.mp3\n": "", "=3": "=2"}, "track[location=b.mp3]"),
@@ -136,3 +139,93 @@ def test_an_edit_does_not_pass_for_the_consequence_of_another(name, original, as
 def test_a_wrong_move_number_does_not_hide_a_later_one():
     game = '[Event "Quay"]\n\n1. e4 e5 6. Nf3 Nc6 3. Bb5 a6 4. Ba4 Nf6 *\n'
     assert compare(game, game.replace("4. Ba4", "8. Ba4"), name="a.pgn").score < 1
+
+
+BODIES = {
+    "a.py": ("def total(a):\n    log(a)\n    return a * 2\n", "def total(a):\n    ...  # rest unchanged\n"),
+    "a.ts": (
+        "function total(a) {\n  const b = a + 1;\n  return b * 2;\n}\n",
+        "function total(a) {\n  // ... rest unchanged\n}\n",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", BODIES)
+def test_only_its_own_place_admits_a_placeholder_for_a_body(name):
+    original, reply = BODIES[name]
+    assert [change.path for change in compare(original, reply, name=name).changes] == [
+        "function[name=total]/placeholder[+1]"
+    ]
+    first = "function/call" if name == "a.py" else "function/variable"
+    for allowed in (first, "function/expression[+]", "function", "function/*", "function/*[+]", "**"):
+        assert not Guard(original, name=name, allow=allowed).check(reply).ok, allowed
+    assert Guard(original, name=name, allow="function/placeholder[+]").check(reply).ok
+
+
+def test_a_placeholder_that_was_asked_for_outlasts_the_repair_of_broken_syntax():
+    rest = "\nfunction run(task) {\n  try {\n    task();\n  } catch (error) {\n    log(error);\n  }\n}\n"
+    original, wanted = (text + rest for text in BODIES["a.ts"])
+    guard = Guard(original, name="a.ts", allow="function[name=total]/placeholder[+]")
+    assert guard.check(wanted.replace("  try {\n", "")).repair().text == wanted
+
+
+def test_a_first_statement_does_not_stand_for_a_body_that_became_a_remark():
+    original = BODIES["a.ts"][0]
+    guard = Guard(original, name="a.ts", allow="function/variable")
+    assert not guard.check("function total(a) {\n  // TODO\n}\n").ok
+
+
+GUIDE = "# Port\n\n## Fees\n\nPay now.\n\n### Late\n\nPay more.\n\n## Rules\n\nGo slowly.\n\n## Help\n\nCall us.\n"
+
+
+@pytest.mark.parametrize(
+    ("replacements", "gaining"),
+    [
+        ({"## Rules\n\n": ""}, {"Fees", "Late"}),
+        ({"## Rules": "### Rules"}, {"Fees"}),
+        ({"## Rules": "#### Rules"}, {"Fees", "Late"}),
+        ({"## Rules\n\nGo slowly.\n\n## Help\n\n": ""}, {"Fees", "Late"}),
+        ({"## Rules\n\nGo slowly.\n\n": ""}, set()),
+        ({"## Help\n\n": ""}, set()),
+        ({"## Rules": "## Laws"}, set()),
+    ],
+)
+def test_a_protected_section_gains_no_text_from_the_next(replacements, gaining):
+    guards = {
+        title: Guard(GUIDE, name="a.md", allow="**", protect=f"**/section[heading={title}]")
+        for title in ("Fees", "Late")
+    }
+    assert {title for title, guard in guards.items() if not guard.check(edited(GUIDE, replacements)).ok} == gaining
+
+
+def test_a_protected_section_in_word_gains_no_text_from_the_next():
+    def letter(*second):
+        return document(paragraph("Fees", style="Heading1"), paragraph("Pay now."), *second, paragraph("Go slowly."))
+
+    guard = Guard(letter(paragraph("Rules", style="Heading1")), allow="**", protect="section[#1]")
+    assert guard.check(letter(paragraph("Laws", style="Heading1"))).ok
+    assert not guard.check(letter(paragraph("Rules"))).ok
+    assert not guard.check(letter()).ok
+
+
+VOICE = "\\relative c' { c4 d e f | g'4 a b c | d c b a | g f e d | c1 | }\n"
+REEL = "X:1\nL:1/4\nK:G\nGABc|GABd|gfed|FGAF|\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "original", "replacements"),
+    [
+        ("a.ly", VOICE, {"g'4": "g4"}),
+        ("a.ly", VOICE, {"g'4": "g'8"}),
+        ("a.abc", REEL, {"K:G": "K:C", "Bd": "Be"}),
+        ("a.abc", REEL, {"L:1/4": "L:1/2"}),
+    ],
+)
+def test_a_protected_bar_sees_a_shift_that_passes_through_it(name, original, replacements):
+    guard = Guard(original, name=name, allow="**", protect="**/bar[#3]")
+    assert guard.check(edited(original, replacements)).collateral
+
+
+def test_a_protected_bar_ignores_a_shift_that_leaves_it_alone():
+    for name, original, replacements in (("a.ly", VOICE, {"g'4": "g4"}), ("a.abc", REEL, {"K:G": "K:C", "Bd": "Be"})):
+        assert Guard(original, name=name, allow="**", protect="**/bar[#1]").check(edited(original, replacements)).ok

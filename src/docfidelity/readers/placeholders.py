@@ -31,6 +31,8 @@ def tell_placeholders(differences: list[Difference]) -> list[Difference]:
         first, last = lost[0].old.span, lost[-1].old.span
         if emptied and first and last:
             lost[0].absorb([*lost, stand_in], f"the content of the {block.kind} was replaced by a remark")
+            for part in lost[0].parts:
+                part.follows = False
             lost[0].old = lost[0].old._replace(span=(first[0], last[1]))
         else:
             lost[0].absorb([stand_in])

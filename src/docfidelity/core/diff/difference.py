@@ -165,8 +165,29 @@ class Difference:
         return part.came_or_went and (self.new if part.new.node else self.old).holds(part.having)
 
     @property
+    def gap(self) -> Place | None:
+        """The place of a placeholder or a cut that stands for several sorts of lost node: `function/placeholder[+1]`.
+
+        None of those nodes can name it, since leave to change one of them is no leave to lose the others.
+        """
+        if not (self.sure and self.parts and self.cause in (Cause.PLACEHOLDER, Cause.TRUNCATION)):
+            return None
+        peers = set(self.peers)
+        lost = [part for part in self.flatten() if part.kind is ChangeKind.DELETED and part.field is None]
+        holders = [
+            {place.node for place in part.place.lineage()} for part in lost if part.counted and part not in peers
+        ]
+        if all(self.node in nodes for nodes in holders):
+            return None
+        shared = set.intersection(*holders)
+        holder = next((place for place in self.place.lineage() if place.node in shared), None)
+        return holder and Place(Node(self.cause.value), holder, insertion=1)
+
+    @property
     def path(self) -> str:
-        """The one place of the difference, or the narrowest selector of all its `reach`."""
+        """The one place of the difference, or its `gap`, or the narrowest selector of all its `reach`."""
+        if gap := self.gap:
+            return gap.path
         if not self.parts or not (reach := self.reach):
             return self._own_path()
         members = [self, *reach]

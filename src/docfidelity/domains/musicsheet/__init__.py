@@ -11,7 +11,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from docfidelity.core import Breach, Difference, Format, Node, Severity, Source, tell_with_field
+from docfidelity.core import Breach, Difference, Format, Node, Severity, Source, standing, tell_with_field
 from docfidelity.domains.musicsheet import abc, echoes, humdrum, invariants, lilypond, midi, musicxml
 from docfidelity.domains.musicsheet.conversion import across
 from docfidelity.domains.musicsheet.events import VOICED
@@ -20,7 +20,6 @@ from docfidelity.readers.xml import root_name
 
 _XML = re.compile(r"\s*<(?:[?!]|score-|opus)")
 _ABC = re.compile(r"\A%abc|^X: *\d*[ \t]*(?:%.*)?\n(?:(?:[A-Za-z+]:|%).*\n){0,60}?K:", re.MULTILINE)
-_SETTINGS = ("field", "key", "transpose", "relative", "fixed", "divisions", "document")
 _HUMDRUM = re.compile(r"(?>!.*\n|\n)*+\*\*\w+(?:\t+\*\*\w+)*\n")
 _LILYPOND = re.compile(
     r"""
@@ -90,8 +89,9 @@ def _grade(difference: Difference) -> Severity | None:
 def _review(differences: list[Difference]) -> None:
     """Tell a pitch and the accidental that was written for it as one change."""
     tell_with_field(differences, "accidental", cause="pitch")
+    echoes.restore(standing(differences))
     # A key is meant to alter the notes after it. A note that hands on its octave, accidental or length is not.
-    for cause in (one for one in differences if one.node.kind not in _SETTINGS):
+    for cause in (one for one in differences if one.node.kind not in echoes.SETTINGS):
         for echo in cause.parts:
             if echo.field in ("pitch", "duration"):
                 echo.follows = echo.node is cause.node

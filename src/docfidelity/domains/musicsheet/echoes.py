@@ -6,12 +6,14 @@ a few distinct notes it would find wrong partners. So the edit is first lined up
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
+from typing import NamedTuple
 
 import attrs
 
-from docfidelity.core import Node, Packed, hunks
+from docfidelity.core import ChangeKind, Difference, Node, Packed, Place, Side, Source, hunks
 from docfidelity.domains.musicsheet.events import (
     Event,
     Item,
@@ -24,15 +26,75 @@ from docfidelity.domains.musicsheet.events import (
     span_of,
 )
 
+SETTINGS = ("field", "key", "transpose", "relative", "fixed", "divisions", "document")
+"""The kinds of node that are meant to alter the notes after them."""
+
+
+class _Shifted(NamedTuple):
+    """The `meta` of an original's part: the edit's form of each note that was lined up, by the original's offset."""
+
+    notes: dict[int, Placed]
+
 
 def align(old: Node, new: Node) -> tuple[Node, Node]:
-    before = dict(_parts(old))
-    # An ABC note follows from its key, unit length and earlier accidentals, all of which are compared themselves.
-    children = [
-        _lined_up(before[name], part, chained=part.kind != "tune") if name in before else part
-        for name, part in _parts(new)
-    ]
-    return old, new.replace(children=children)
+    before, after = dict(_parts(old)), dict(_parts(new))
+    for name in before.keys() & after.keys():
+        # An ABC note follows from its key, unit length and earlier accidentals, all of which are compared themselves.
+        before[name], after[name] = _lined_up(before[name], after[name], chained=after[name].kind != "tune")
+    return old.replace(children=list(before.values())), new.replace(children=list(after.values()))
+
+
+def restore(differences: Sequence[Difference]) -> None:
+    """Give each cause the echoes that `align` took out, at no cost in score, so that a guard sees every moved note."""
+    holders = {place.node: place for one in differences for place in one.place.lineage() if not place.insertion}
+    for holder in holders.values():
+        for index, part in enumerate(holder.node.children):
+            if shifted := part.find_note(_Shifted):
+                own = [one for one in differences if any(place.node is holder.node for place in one.place.lineage())]
+                _restore(Place(part, holder, index), shifted, sorted(own, key=_position))
+
+
+def _restore(part: Place, shifted: _Shifted, differences: list[Difference]) -> None:
+    told = {(one.node.span, one.field) for difference in differences for one in difference.flatten()}
+    causes = {name: _causes(differences, name, part.node) for name in ("pitch", "duration")}
+    echoes: dict[Difference, list[Difference]] = {}
+    for place in _events(part):
+        old = place.node
+        new = as_node(shifted.notes[start]) if (start := span_of(old)[0]) in shifted.notes else old
+        for name, own in causes.items():
+            if old.get(name) != new.get(name) and (old.span, name) not in told:
+                cause = own[max(bisect_right(own, start, key=_position) - 1, 0)]
+                sides = _side(cause.old.source, old, name), _side(cause.new.source, new, name)
+                echo = Difference(
+                    ChangeKind.MODIFIED, place, *sides, name, old.get(name), new.get(name), cause.severity
+                )
+                echoes.setdefault(cause, []).append(echo)
+    for cause, followers in echoes.items():
+        cause.absorb(followers, counted=False)
+
+
+def _causes(differences: list[Difference], field: str, part: Node) -> list[Difference]:
+    """Return the differences that most likely moved a field. In ABC a changed key or unit length comes first."""
+    setting = "key" if field == "pitch" else "unit"
+    inside = [one for one in differences if one.place.ancestor(part.kind) in (part, None)]
+    settings = [one for one in inside if part.kind == "tune" and one.node.name == setting]
+    alike = [one for one in inside if one.field in (None, field) or one.node.kind in SETTINGS]
+    return settings or alike or differences
+
+
+def _position(difference: Difference) -> int:
+    return difference.old.position
+
+
+def _side(source: Source, note: Node, field: str) -> Side:
+    return Side(source, note, note.field_spans().get(field) or note.span)
+
+
+def _events(place: Place) -> Iterator[Place]:
+    if place.node.find_note(Event):
+        yield place
+    for child in place.children():
+        yield from _events(child)
 
 
 def _parts(root: Node) -> Iterator[tuple[Hashable, Node]]:
@@ -43,23 +105,25 @@ def _parts(root: Node) -> Iterator[tuple[Hashable, Node]]:
         yield (name, seen[name]), child
 
 
-def _lined_up(old: Node, new: Node, *, chained: bool) -> Node:
+def _lined_up(old: Node, new: Node, *, chained: bool) -> tuple[Node, Node]:
     if isinstance(old, Packed) and isinstance(new, Packed) and old.content == new.content:
-        return new
-    a, b = [event for event, _ in leaves([old])], leaves([new])
+        return old, new
+    placed, b = leaves([old]), leaves([new])
+    a = [event for event, _ in placed]
     meanings = [event.meaning for event in a]
     if meanings == [event.meaning for event, _ in b]:
-        return new
-    edit = _Edit()
+        return old, new
+    edit, shifted = _Edit(), _Shifted({})
     differing: set[str] = set()
     i = j = 0
     for i1, i2, j1, j2 in (*hunks((e.written for e in a), (e.written for e, _ in b)), (len(a), len(a), len(b), len(b))):
-        for original, (event, start) in zip(a[i:i1], b[j:j1], strict=True):
+        for (original, offset), (event, start) in zip(placed[i:i1], b[j:j1], strict=True):
             if original.meaning == event.meaning:
                 if differing:
                     differing -= event.fields.keys()
             elif echoes := _echoes(original, event, differing, chained):
                 edit.events[start] = attrs.evolve(event, fields={**event.fields, **echoes})
+                shifted.notes[offset] = event, start
         if i2 - i1 == j2 - j1:
             for original, (event, _) in zip(a[i1:i2], b[j1:j2], strict=True):
                 _echoes(original, event, differing, chained)
@@ -69,17 +133,17 @@ def _lined_up(old: Node, new: Node, *, chained: bool) -> Node:
             edit.joins.add(b[j1][1])
         i, j = i2, j2
     if edit.events and (chained or _fields(old) == _fields(new)):
-        # The last echo stays, and shows a guard how far the slip reaches.
+        # The last echo stays, so that a slip shows even where its cause has no node.
         start, mended = edit.events.popitem()
         event = next(event for event, at in b if at == start)
         edit.events[start] = attrs.evolve(event, fields={**event.fields, "beam": mended.fields.get("beam")})
     if not (edit.events or edit.cuts or edit.joins):
-        return new
-    lined_up = new.restated(children=edit.apply(new).children)
+        return old, new
+    lined_up = old.replace(meta=shifted) if shifted.notes else old, new.restated(children=edit.apply(new).children)
     if not chained and _settings(old) != _settings(new):
         return lined_up
     # Whatever the alignment, a changed voice must never come out equal.
-    return new if meanings == [edit.events.get(start, event).meaning for event, start in b] else lined_up
+    return (old, new) if meanings == [edit.events.get(start, event).meaning for event, start in b] else lined_up
 
 
 def _fields(tune: Node) -> list[object]:

@@ -47,6 +47,7 @@ from docfidelity.guard.policy.rules import (
     Sorted,
     Unique,
 )
+from docfidelity.guard.policy.sections import arrivals
 from docfidelity.guard.policy.values.notation import Patch
 
 _CHECKS: dict[type, Callable[[Any, Document], Check[Any]]] = {
@@ -180,6 +181,10 @@ class Rules:
         places = [part.place, *([part.destination] if part.destination else [])]
         if part.new.node and part.kind is ChangeKind.MODIFIED:
             places.append(Place(part.new.node, part.place.parent, part.place.index, 1))
+        return self.protects_within(places)
+
+    def protects_within(self, places: Iterable[Place]) -> bool:
+        """Whether anything at or below one of the places is protected."""
         near = (
             (self.protected[n], place) for place in places for n in self._protection.near(Target(place), below=True)
         )
@@ -196,12 +201,14 @@ class Ruling:
     """What the rules say of one edit. `missing` has the requirements that it does not meet."""
 
     def __init__(self, rules: Rules, edit: Edit, differences: Sequence[Difference]) -> None:
-        self._rules = rules
+        self._rules, self._edit = rules, edit
         self._located = {
             _key(part): _located(part, rules, sure=difference.sure)
             for difference in differences
             for part in difference.flatten()
         }
+        arriving = arrivals(list(self._located.values())) if rules.protected else ()
+        self._intruders = {part for part, places in arriving if rules.protects_within(places)}
         near: dict[Check[Any], list[Difference]] = {check: [] for check in rules.checks}
         for part in self._located.values():
             for check in rules.near(part):
@@ -279,9 +286,15 @@ class Ruling:
         parts = [self._located[_key(part)] for part in difference.flatten()]
         if any(part.kind is ChangeKind.INVALID or self._rules.protects(part) for part in parts):
             return False
+        if not self._intruders.isdisjoint(parts):
+            return False
         refused = [part for part in parts if not self._admitters.get(part)]
         if not refused:
             return True
+        if gap := difference.gap:
+            whole = attrs.evolve(parts[0], place=self._rules.locate(gap), field=None, parts=())
+            allowing = (check for check in self._rules.near(whole) if isinstance(check, AllowCheck))
+            return any(check.admitted([whole], self._edit) for check in allowing)
         if self._unkept.intersection(refused):
             return False
         leader = parts[0]

@@ -13,7 +13,7 @@ from docfidelity.core.model.tree import Node
 from docfidelity.core.model.values import show
 from docfidelity.core.paths.place import Place
 from docfidelity.core.paths.selector import Selector, Target
-from docfidelity.core.results import ChangeKind
+from docfidelity.core.results import Cause, ChangeKind
 from docfidelity.guard.judge import Judge
 from docfidelity.guard.patches import Patch, Texts, whole_lines
 from docfidelity.guard.policy.rules import Allow
@@ -43,7 +43,7 @@ class Scope:
         old, new = texts.of(patch)
         kinds = self._kinds(words(old), words(new))
         rules = [
-            (selector, rule)
+            (selector and _widened(selector), rule)
             for selector, rule in self._rules.scopes
             if any(self._fits(rule, patch.old, kind) for kind in kinds)
         ]
@@ -154,6 +154,12 @@ class Scope:
                 yield child.node.span, child
             else:
                 yield from self._located(child)
+
+
+def _widened(selector: Selector) -> Selector:
+    """A placeholder that is asked for may stand for any text of the node that holds it."""
+    names_gap = any(step.insertion and step.name == Cause.PLACEHOLDER for step in selector.steps)
+    return selector.existing() if names_gap else selector
 
 
 def _end_of_words(text: str, offset: int) -> int:

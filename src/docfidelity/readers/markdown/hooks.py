@@ -7,6 +7,8 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 from urllib.parse import unquote
 
+import attrs
+
 from docfidelity.core import (
     VALUE,
     Breach,
@@ -117,6 +119,7 @@ def review(differences: list[Difference]) -> list[Difference]:
 def _at_definitions(differences: list[Difference]) -> list[Difference]:
     """Tell the change of a reference's target once, where the target is written."""
     groups: dict[Hashable, list[Difference]] = {}
+    differences = [part for difference in differences for part in _link_by_link(difference)]
     for difference in sorted(differences, key=lambda difference: difference.node.find_note(State) is not State.USED):
         key: Hashable = difference
         if difference.node.find_note(State) is State.USED and difference.field:
@@ -129,9 +132,23 @@ def _at_definitions(differences: list[Difference]) -> list[Difference]:
     return [first.absorb(rest, counted=False) for first, *rest in groups.values()]
 
 
+def _link_by_link(difference: Difference) -> list[Difference]:
+    """Cut up a run of words in which only references differ, since each may follow another definition."""
+    before, after = difference.before, difference.after
+    if not (type(before) is type(after) is tuple and len(before) == len(after) > 1 and _same_text(difference)):
+        return [difference]
+    links = [((old,), (new,)) for old, new in zip(before, after, strict=True) if old != new]
+    if difference.parts or not (links and all(_definition(old) for old, _ in links)):
+        return [difference]
+    difference.before, difference.after = links[0]
+    return [difference, *(attrs.evolve(difference, before=old, after=new) for old, new in links[1:])]
+
+
 def _definition(items: object) -> Range | None:
+    """Return where the target of the links in a run is written, if that is one place."""
     links = [bare(item) for item in items if isinstance(bare(item), Link)] if type(items) is tuple else []
-    return links[0].definition if len(links) == 1 else None
+    definitions = {link.definition for link in links}
+    return definitions.pop() if len(definitions) == 1 else None
 
 
 def _same_text(difference: Difference) -> bool:

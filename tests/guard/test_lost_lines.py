@@ -149,3 +149,10 @@ def test_brackets_close_up_round_a_deletion_in_an_unreadable_reply():
     original = '{\n "meta": {\n  "tags": [\n   "draft"\n  ]\n },\n "name": "log",\n "size": 4\n}\n'
     wanted = '{\n "meta": {},\n "name": "log",\n "size": 4\n}\n'
     assert repaired("a.json", original, wanted.replace('"size"', 'size"'), "meta/tags") == wanted
+
+
+def test_a_reworded_sentence_is_not_dropped_with_its_lost_heading():
+    original = "# Terms\n\nPay within a month.\n\n# Delivery\n\nWe ship on Mondays from the north quay.\n"
+    reply = original.replace("# Delivery\n\n", "").replace("Mondays", "Fridays")
+    repair = Guard(original, name="a.md", allow="**", protect="section[heading=Terms]").check(reply).repair()
+    assert not repair.ok or "We ship on Fridays" in repair.text

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import groupby
 
-from docfidelity.core.diff.lines import alike, changed_lines, lines_of, offsets
+from docfidelity.core.diff.lines import alike, changed_lines, lines_of, offsets, words
 from docfidelity.core.diff.sequences import Hunk, common, gaps, hunks
 from docfidelity.core.model.source import Range
 from docfidelity.core.model.values import Tokens, exact, same
@@ -108,8 +108,8 @@ class Runs:
             else:
                 return set(), set()
         # A line that was joined onto another, or split off it, is neither.
-        lost = {i for i in lost if now.count(old[i].strip()) <= was.count(old[i].strip()) or old[i].isspace()}
-        added = {j for j in added if was.count(new[j].strip()) <= now.count(new[j].strip()) or new[j].isspace()}
+        lost = {i for i in lost if not _has_joined(old[i], was, now)}
+        added = {j for j in added if not _has_joined(new[j], now, was)}
         return _tokens_on(lost, old_at, self._old_spans), _tokens_on(added, new_at, self._new_spans)
 
 
@@ -145,6 +145,12 @@ def _cut(hunk: Hunk, lost: set[int], added: set[int]) -> Iterator[tuple[bool, Hu
     yield True, (start, i1, new_start, j1)
     yield False, (i1, i2, j1, j2)
     yield True, (i2, end, j2, new_end)
+
+
+def _has_joined(line: str, before: str, after: str) -> bool:
+    """Whether some altered lines have gained the words of a line."""
+    own, was, now = (" ".join(words(text)) for text in (line, before, after))
+    return bool(own) and now.count(own) > was.count(own)
 
 
 def _lines_under(text: str, spans: Sequence[Range]) -> tuple[list[str], list[int]]:

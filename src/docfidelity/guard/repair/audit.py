@@ -37,6 +37,18 @@ class Audit:
             if repeats or any(text in lost and not touched.touches(self._place_of(text, line)) for text in taken):
                 yield line.old
 
+    def discarded(self) -> Iterator[Range]:
+        """Yield the lines that the reply only altered, and of which the result has neither version."""
+        removed = Cover(line.old for line in self._lines if not self._result.of(line)[1].strip())
+        brought = worded_lines("".join(self._result.of(line)[1] for line in self._lines)) if removed else ()
+        for line in self._reply.by_lines() if removed else ():
+            old, new = (text.strip() for text in self._reply.of(line))
+            if not (removed.touches(line.old) and _has_letter(old) and alike(old, new)):
+                continue
+            is_kept = old in self._result.new or new in self._result.new
+            if not is_kept and not any(alike(new, text) for text in brought):
+                yield line.old
+
     def undone(self, patches: Iterable[Patch]) -> Iterator[Range]:
         """Yield the places of those patches of the reply of which the result has nothing."""
         places = Cover(line.old for line in self._lines)

@@ -54,7 +54,9 @@ def audited(recovery: Recovery, result: Document) -> Iterator[Span]:
     for pair, survey in recovery.surveys.items():
         if built := result.main or result.sources.get(pair.old.name):
             audit = Audit(survey.texts, Texts(pair.old.text, built.text))
-            yield from (located(pair, span) for span in (*audit.undone(survey.proven), *audit.displaced()))
+            yield from (
+                located(pair, span) for span in (*audit.undone(survey.proven), *audit.displaced(), *audit.discarded())
+            )
 
 
 def _undo_accidents(recovery: Recovery) -> None:

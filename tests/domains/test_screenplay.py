@@ -192,3 +192,9 @@ def test_gravest_change_in_a_small_document(original, edited, gravest):
 def test_an_extension_inside_a_bold_name_is_only_a_direction():
     root = parse("**ANN**\nGo.\n\n**BEN (O.S.)**\nNot yet.\n", name="a.md", domain="screenplay").root
     assert [str(node.get("value")) for node in root.children[-1].children] == ["O.S.", "Not yet."]
+
+
+def test_a_very_long_last_line_of_capitals_is_read():
+    play = kit.text("printed.txt")
+    changes = kit.compare(play, play + "\n" + "AC" * 5000, "printed.txt").changes
+    assert [change.kind for change in changes] == ["inserted"]

@@ -175,9 +175,10 @@ class _Play:
         name, style, capitals = _name(cue), cue["style"], cue["speaker"].isupper() and len(cue["speaker"]) > 1
         capitals = capitals or (len(cue["mark"]) > 1 and not style)  # bold sets a name apart as well
         known = name in self._known or (style == self._style and self._cast.issuperset(name.split()))
-        if cue.end() >= line.end and n + 1 == len(self._lines):
+        is_last = n + 1 == len(self._lines)
+        if cue.end() >= line.end and is_last:
             return False
-        if not style and not (capitals and (known or not self._lines[n + 1].spaced)):
+        if not style and not (capitals and (known or not (is_last or self._lines[n + 1].spaced))):
             return False
         if fresh:
             return (

@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from docfidelity import Guard
+
 PRICES = "id,item,price\n1,rope,4.50\n2,oar,61\n3,cleat,7.25\n4,fender,18\n"
 REPRICED = PRICES.replace("oar,61", "oar,64")
 DAMAGED = REPRICED.replace("4,fender,18\n", "")
@@ -48,3 +50,9 @@ def as_xml(records):
 
 
 WRITERS = {"a.csv": as_csv, "a.json": as_json, "a.ledger": as_ledger, "a.srt": as_srt, "a.xml": as_xml}
+
+
+def repaired(name, original, reply, allow=(), **policy):
+    """Return the text of a repair, or None if it is not ok."""
+    repair = Guard(original, name=name, allow=allow, **policy).check(reply).repair()
+    return repair.text if repair.ok else None

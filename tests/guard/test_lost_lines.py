@@ -1,6 +1,7 @@
 """Replies that lost a line right beside the requested change."""
 
 import pytest
+from samples import repaired
 
 from docfidelity import Allow, Guard, compare
 
@@ -10,12 +11,6 @@ CUES = "1\n00:00:01,000 --> 00:00:02,000\nWe sail at six.\n\n2\n00:00:03,000 -->
 CARD = "const Card = () => (\n  <div>\n    <p>\n      Rope: 4\n    </p>\n    <hr />\n  </div>\n);\n"
 STEPS = "def run():\n    load()\n    check()\n    zip_all()\n    save()\n    close()\n"
 STOCK = "id,item\n" + "".join(f"{n},part {n}\n" for n in range(10, 100, 10))
-
-
-def repaired(name, original, reply, allow):
-    """Return the text of a repair, or None if it is not ok."""
-    repair = Guard(original, name=name, allow=allow).check(reply).repair()
-    return repair.text if repair.ok else None
 
 
 @pytest.mark.parametrize("lost", ["retries: 5\n", "spool: /var/spool\n"])

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from samples import repaired
 
 from docfidelity import Allow, Expect, Guard
 
@@ -12,12 +13,6 @@ CLIENTS = 'id,name,note\n1,Zoe,"late, twice"\n2,Abel,\n3,"Cy",by post\n4,Bea,new
 TIERS = 'id,tier,name,note\n1,gold,Zoe,"late, twice"\n2,tin,Abel,\n3,gold,"Cy",by post\n4,iron,Bea,new\n'
 API = "function load(id) {\n  return get(id);\n}\n\nfunction greet(user) {\n  return 'Hello ' + user.name;\n}\n"
 BOOKS = "2031/01/12 Client\n    Assets:Bank    $900.00\n    Income:Sales\n"
-
-
-def repaired(name, original, reply, **policy):
-    """Return the text of a repair, or None if it is not ok."""
-    repair = Guard(original, name=name, **policy).check(reply).repair()
-    return repair.text if repair.ok else None
 
 
 @pytest.mark.parametrize(

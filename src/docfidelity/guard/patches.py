@@ -6,6 +6,7 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -37,6 +38,11 @@ class Texts:
     @property
     def whole(self) -> Patch:
         return Patch((0, len(self.old)), (0, len(self.new)))
+
+    @cached_property
+    def lines(self) -> list[Patch]:
+        """All the lines that differ."""
+        return list(self.by_lines())
 
     def of(self, patch: Patch) -> tuple[str, str]:
         """Return what a patch takes away and what it brings."""
@@ -142,11 +148,6 @@ class Region:
 def worded_lines(text: str) -> Counter[str]:
     """Count the lines that hold a word, without the indent, number and commas that depend on where they stand."""
     return Counter(_ITEM_NUMBER.sub("", line.strip(" \t,")) for line in text.split("\n") if WORD.search(line))
-
-
-def whole_lines(text: str, span: Range) -> Range:
-    start = text.rfind("\n", 0, span[0]) + 1
-    return (start, text.find("\n", max(span[0], span[1] - 1)) + 1 or len(text)) if span[1] > start else span
 
 
 def runs(patches: Iterable[Patch]) -> list[list[Patch]]:

@@ -11,6 +11,7 @@ from itertools import accumulate
 from rapidfuzz.distance import Indel
 
 from docfidelity.core.diff.sequences import Hunk, Pair, gaps, hunks
+from docfidelity.core.model.source import Range
 
 WORD = re.compile(r"\w+")
 _ALIKE = 0.6  # as in difflib, two lines that share this much are one line altered
@@ -20,6 +21,11 @@ _COMPARED = 2000  # characters of a line, since comparing is quadratic
 
 def lines_of(text: str) -> list[str]:
     return StringIO(text, newline="\n").readlines()  # unlike `splitlines`, it ends a line at nothing else
+
+
+def whole_lines(text: str, span: Range) -> Range:
+    start = text.rfind("\n", 0, span[0]) + 1
+    return (start, text.find("\n", max(span[0], span[1] - 1)) + 1 or len(text)) if span[1] > start else span
 
 
 def words(text: str) -> list[str]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import groupby
 
-from docfidelity.core.diff.lines import alike, changed_lines, lines_of, offsets, words
+from docfidelity.core.diff.lines import alike, changed_lines, lines_of, offsets, whole_lines, words
 from docfidelity.core.diff.sequences import Hunk, common, gaps, hunks
 from docfidelity.core.model.source import Range
 from docfidelity.core.model.values import Tokens, exact, same
@@ -55,10 +55,11 @@ class Runs:
         for i, j, _ in beside:
             if not self._differs((i, i + 1, j, j + 1)):
                 return self._old_spans[i], self._new_spans[j]
-        for i, j, edge in beside:
-            old, new = self._old_spans[i][edge], self._new_spans[j][edge]
-            return (old, old), (new, new)
-        return None
+        if not beside:
+            return None
+        i, j, edge = beside[0]
+        old, new = self._old_spans[i][edge], self._new_spans[j][edge]
+        return (old, old), (new, new)
 
     def _differs(self, hunk: Hunk) -> bool:
         i1, i2, j1, j2 = hunk
@@ -77,13 +78,15 @@ class Runs:
         It returns None where that takes more tokens than `changed` does, as it does for lines that were wrapped anew.
         """
         lost, added = self._on_whole_lines()
+        if not (lost or added):
+            return None
         old, new = (
             [n for n in range(len(items)) if n not in odd] for items, odd in ((self._old, lost), (self._new, added))
         )
         kept = common((exact(self._old[i]) for i in old), (exact(self._new[j]) for j in new))
         between = gaps([(old[i], new[j]) for i, j in kept], len(self._old), len(self._new))
         parts = [entry for hunk in between for entry in _cut(hunk, lost, added) if self._differs(entry[1])]
-        if not (lost or added) or _taken([hunk for _, hunk in parts]) > _taken(changed):
+        if _taken([hunk for _, hunk in parts]) > _taken(changed):
             return None
         groups: list[list[Hunk]] = []
         for is_whole, entries in groupby(parts, key=lambda entry: entry[0]):
@@ -156,7 +159,7 @@ def _has_joined(line: str, before: str, after: str) -> bool:
 def _lines_under(text: str, spans: Sequence[Range]) -> tuple[list[str], list[int]]:
     """Return the whole lines that some spans lie on, and where each starts."""
     first, last = _cover(spans) or (0, 0)
-    start, end = text.rfind("\n", 0, first) + 1, text.find("\n", max(first, last - 1)) + 1 or len(text)
+    start, end = whole_lines(text, (first, max(last, first + 1)))
     lines = lines_of(text[start:end])
     return lines, offsets(lines, start)
 

@@ -17,19 +17,18 @@ class Audit:
 
     def __init__(self, reply: Texts, result: Texts) -> None:
         self._reply, self._result = reply, result
-        self._lines = list(result.by_lines())
 
     def displaced(self) -> Iterator[Range]:
         """Yield where the result loses a line that the reply left alone, or repeats one that the reply did not.
 
         Text that lost its heading, its fence or the end of a continued line reads as a part of something else.
         """
-        edited = list(self._reply.by_lines())
+        edited = self._reply.lines
         touched = Cover(line.old for line in edited if line.old[0] < line.old[1])
         written = worded_lines("".join(self._reply.of(line)[1] for line in edited))
         original, reply, result = map(worded_lines, (self._reply.old, self._reply.new, self._result.new))
         lost, doubled = (original & reply) - result, result - (original | reply)
-        for line in self._lines:
+        for line in self._result.lines:
             taken, brought = (filter(_has_letter, worded_lines(text)) for text in self._result.of(line))
             # A new record may copy a line of one that is restored, and the reply then has a damaged version of it.
             copies = (text for text in brought if text in original and text in doubled)
@@ -39,9 +38,9 @@ class Audit:
 
     def discarded(self) -> Iterator[Range]:
         """Yield the lines that the reply only altered, and of which the result has neither version."""
-        removed = Cover(line.old for line in self._lines if not self._result.of(line)[1].strip())
-        brought = worded_lines("".join(self._result.of(line)[1] for line in self._lines)) if removed else ()
-        for line in self._reply.by_lines() if removed else ():
+        removed = Cover(line.old for line in self._result.lines if not self._result.of(line)[1].strip())
+        brought = worded_lines("".join(self._result.of(line)[1] for line in self._result.lines)) if removed else ()
+        for line in self._reply.lines if removed else ():
             old, new = (text.strip() for text in self._reply.of(line))
             if not (removed.touches(line.old) and _has_letter(old) and alike(old, new)):
                 continue
@@ -51,9 +50,9 @@ class Audit:
 
     def undone(self, patches: Iterable[Patch]) -> Iterator[Range]:
         """Yield the places of those patches of the reply of which the result has nothing."""
-        places = Cover(line.old for line in self._lines)
+        places = Cover(line.old for line in self._result.lines)
         # Among equal or lost lines, the same change can be aligned elsewhere.
-        altered = worded_lines("".join(text for line in self._lines for text in self._result.of(line)))
+        altered = worded_lines("".join(text for line in self._result.lines for text in self._result.of(line)))
         for patch in patches:
             if not places.touches(patch.old, slack=1) and not altered & worded_lines("".join(self._reply.of(patch))):
                 yield patch.old

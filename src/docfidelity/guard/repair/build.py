@@ -187,8 +187,9 @@ class Builder:
                 for line in filter(texts.only_respaces, lines)
                 if not records.touches(line.old) and not any(values.touches(one.old, 1) for one in texts.by_words(line))
             ]
-            if respaced and (tidier := self._if_good(drafts | {pair: texts.reverted(respaced)})):
-                result, drafts[pair] = tidier, texts.reverted(respaced)
+            restored = texts.reverted(respaced)
+            if respaced and (tidier := self._if_good(drafts | {pair: restored})):
+                result, drafts[pair] = tidier, restored
         return result
 
     def _second_best(self) -> Built:

@@ -199,7 +199,7 @@ class _Graft:
 
     @cached_property
     def _altered(self) -> Cover:
-        return Cover(line.old for line in self._placer.lines)
+        return Cover(line.old for line in self._texts.lines)
 
     def _moved_text(self, difference: Difference) -> str | None:
         """Return the original's text of a record that moves within this file, with the changes inside it."""

@@ -9,10 +9,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from docfidelity.core.diff.difference import Difference
-from docfidelity.core.diff.lines import lines_of, words
+from docfidelity.core.diff.lines import lines_of, whole_lines, words
 from docfidelity.core.model.source import Range, Source
 from docfidelity.core.results import ChangeKind, Span
-from docfidelity.guard.patches import Cover, Patch, Region, Texts, joined, runs, splice, whole_lines, worded_lines
+from docfidelity.guard.patches import Cover, Patch, Region, Texts, joined, runs, splice, worded_lines
 from docfidelity.guard.repair.target import written_parts
 from docfidelity.guard.saving import LINE_END, FilePair, with_line_ends
 

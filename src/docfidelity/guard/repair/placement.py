@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection
-from functools import cached_property
 from typing import NamedTuple
 
 from docfidelity.core.diff.lines import lines_of
@@ -31,14 +30,10 @@ class Placer:
     def __init__(self, texts: Texts, dropped: Collection[Range]) -> None:
         self._texts, self.dropped, self._in_order = texts, dropped, sorted(dropped)
 
-    @cached_property
-    def lines(self) -> list[Patch]:
-        return list(self._texts.by_lines())
-
     def line_at(self, offset: int, *, side: int) -> Patch:
         """Return the last differing line to start at or before an offset of the original (0) or of the edit (1)."""
-        started = bisect_right(self.lines, offset, key=lambda line: line[side][0])
-        return self.lines[started - 1] if started else Patch((0, 0), (0, 0))
+        started = bisect_right(self._texts.lines, offset, key=lambda line: line[side][0])
+        return self._texts.lines[started - 1] if started else Patch((0, 0), (0, 0))
 
     def place(self, row: Row, after: int, arrival: Node, span: Range) -> Placement:
         """Place a record that, in the edit, follows the child `after` of a row."""

@@ -7,7 +7,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import accumulate, islice
 
-from docfidelity.core.diff.lines import WORD, words
+from docfidelity.core.diff.lines import WORD, whole_lines, words
 from docfidelity.core.model.source import Range
 from docfidelity.core.model.tree import Node
 from docfidelity.core.model.values import show
@@ -15,7 +15,7 @@ from docfidelity.core.paths.place import Place
 from docfidelity.core.paths.selector import Selector, Target
 from docfidelity.core.results import Cause, ChangeKind
 from docfidelity.guard.judge import Judge
-from docfidelity.guard.patches import Patch, Texts, whole_lines
+from docfidelity.guard.patches import Patch, Texts
 from docfidelity.guard.policy.rules import Allow
 from docfidelity.guard.saving import FilePair
 

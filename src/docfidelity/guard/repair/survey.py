@@ -32,7 +32,7 @@ class Survey:
         self.requested = pair.own(written_parts(difference for _, difference in judgement.requested))
         self.damage = pair.own(written_parts(difference for _, difference in judgement.collateral))
         self.wanted, self.spoilt = pair.region(self.requested), pair.region(self.damage)
-        self._pieces = {line: list(self.texts.by_words(line)) for line in self.texts.by_lines()}
+        self._pieces = {line: list(self.texts.by_words(line)) for line in self.texts.lines}
         reading = len(pair.old.text) + _FOR_EACH_FILE * len(judge.original.sources)
         self._trials = min(_MOST_TRIALS, _MOST_CHARACTERS // (reading * damaged_files))
         self._in_scope: dict[Patch, bool] = {}

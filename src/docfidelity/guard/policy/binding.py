@@ -253,7 +253,7 @@ class Ruling:
         growth: Counter[str] = Counter()
         askers: dict[str, list[Check[Any]]] = {}
         for part, checks in self._admitters.items() if stated else ():
-            if checks and part.came_or_went and part.field is None:
+            if checks and part.came_or_went:
                 growth[part.node.label] += 1 if part.kind is ChangeKind.INSERTED else -1
                 askers[part.node.label] = checks
         counts = Counter(node.label for node in edit.baseline.document.root.walk()) if growth else growth

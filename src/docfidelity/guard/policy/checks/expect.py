@@ -119,7 +119,7 @@ class ExpectCheck(Check[Expect]):
 def _column(part: Difference) -> Hashable:
     """Tell the column of a cell that came or went: by its table, and its position on the side that has it."""
     side, row = part.new if part.new.node else part.old, part.place.parent
-    if not (part.came_or_went and part.field is None and row and row.parent and side.parent and side.node):
+    if not (part.came_or_went and row and row.parent and side.parent and side.node):
         return None
     return row.parent.path, part.kind, list(side.parent.children).index(side.node)
 

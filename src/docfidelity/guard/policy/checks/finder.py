@@ -6,9 +6,9 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cache, cached_property
 
+from docfidelity.core.diff.lines import WORD
 from docfidelity.core.model.source import Source
 
-_WORD = re.compile(r"\w+")
 _FEW = 8  # so many searches are cheaper than an index
 # How iCalendar, quoted-printable mail, PO and GEDCOM go on in the next line, and iCalendar's escape of a mark.
 _FOLD = re.compile(r'\n[ \t](?=\S| \S)|=\n|"\n"|\n[0-9] CONC |\\(?=[,;])')
@@ -21,7 +21,7 @@ class Finder:
     @cached_property
     def _starts(self) -> dict[str, list[int]]:
         starts: dict[str, list[int]] = {}
-        for word in _WORD.finditer(self.text):
+        for word in WORD.finditer(self.text):
             starts.setdefault(word[0], []).append(word.start())
         return starts
 
@@ -32,7 +32,7 @@ class Finder:
     def find(self, phrase: str, pattern: re.Pattern[str]) -> list[re.Match[str]]:
         """Return the matches of a phrase's pattern, which takes none inside a longer word."""
         self._searches += 1
-        word = _WORD.search(phrase)
+        word = WORD.search(phrase)
         if self._searches <= _FEW or word is None or " " in phrase[: word.start()]:
             return list(pattern.finditer(self.text))
         return list(self._at_starts(word, pattern))
